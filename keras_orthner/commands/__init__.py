@@ -1,0 +1,1 @@
+"""The `orthner` command, and what every command of the project shares."""

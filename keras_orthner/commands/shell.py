@@ -1,0 +1,57 @@
+"""How a command meets the shell: one-line errors, exit statuses and checked arguments."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from keras_orthner.errors import OrthnerError
+
+USER_ERROR = 2
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line. Flags are never abbreviated, so new ones break no script."""
+
+    def __init__(self, prog: str, description: str | None = None, **options: object) -> None:
+        options.setdefault("allow_abbrev", False)
+        super().__init__(prog, description=description, **options)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        raise OrthnerError(f"{message}. See `{self.prog} --help`.")
+
+
+def positive(value: str) -> int:
+    """An argparse type for counts."""
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number of 1 or more")
+    return int(value)
+
+
+def say(message: str = "") -> None:
+    """Print progress, which belongs on standard error."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def run(command: Callable[[], int | None]) -> int:
+    """Run a command's body and return its exit status."""
+    try:
+        status = command() or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + 13
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except OrthnerError as error:
+        message = str(error)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        message = f"{place}{error.strerror or error}."
+    say("error: " + " ".join(message.splitlines()))
+    return USER_ERROR

@@ -1,0 +1,69 @@
+"""Text with character offsets: the one type that all parts exchange.
+
+Offsets are code points into `Document.text`, end exclusive. The text is never altered.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from keras_orthner.errors import OrthnerError
+
+
+class Entity(NamedTuple):
+    """A mention. `score` is the probability that span and label are right; gold has none."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float | None = None
+
+
+class Passage(NamedTuple):
+    """A title, a paragraph or a given sentence. Its end ends a sentence."""
+
+    start: int
+    end: int
+    type: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text and its mentions, which may overlap.
+
+    `tokens` are the edges of a tokenised source, kept only to write it again.
+    `meta` holds JSON values, such as a year, a DOI or a table's other columns.
+    """
+
+    id: str
+    text: str
+    entities: tuple[Entity, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    tokens: tuple[tuple[int, int], ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("entities", "passages", "tokens"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        text, size = self.text, len(self.text)
+        for start, end, _, mention, _ in self.entities:
+            if not 0 <= start < end <= size:
+                raise self._outside("mention", start, end)
+            if text[start:end] != mention:
+                raise OrthnerError(
+                    f"document {self.id}: the text at {start}-{end} is {text[start:end]!r}, "
+                    f"not {mention!r}"
+                )
+        for kind, spans in (("passage", self.passages), ("token", self.tokens)):
+            for span in spans:
+                if not 0 <= span[0] <= span[1] <= size:
+                    raise self._outside(kind, span[0], span[1])
+
+    def _outside(self, kind: str, start: int, end: int) -> OrthnerError:
+        return OrthnerError(
+            f"document {self.id}: the {kind} {start}-{end} is no span of its "
+            f"{len(self.text)} characters"
+        )

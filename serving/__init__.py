@@ -1,0 +1,1 @@
+"""The gRPC client, the embedded server and the Spark job."""

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+# tensorflow-addons, which training needs, has wheels for these platforms alone.
+TRAINS = (
+    "python_version < '3.12' and (sys_platform == 'darwin'"
+    " or (sys_platform == 'linux' and platform_machine == 'x86_64'))"
+)
+ONLY_TAGS = (
+    "python_version >= '3.12' or (sys_platform != 'darwin'"
+    " and (sys_platform != 'linux' or platform_machine != 'x86_64'))"
+)
+PACKAGES = ["keras_orthner", "train", "export", "serving"]
+
+setup(
+    name="keras-orthner",
+    version="0.1.0",
+    description="A fast biomedical named-entity tagger for machines without a GPU",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
+    package_data={
+        "keras_orthner": ["py.typed", "pretrained/**/*"],
+        "train": ["sample/*"],
+    },
+    entry_points={"console_scripts": ["orthner = keras_orthner.commands.main:main"]},
+    install_requires=[
+        f"tensorflow==2.15.1; {TRAINS}",
+        f"tensorflow-addons==0.23.0; {TRAINS}",
+        f"tensorflow-serving-api==2.15.1; {TRAINS}",
+        f"gensim>=4.4,<5; {TRAINS}",
+        f"tensorflow>=2.16; {ONLY_TAGS}",
+        f"tensorflow-serving-api>=2.16; {ONLY_TAGS}",
+        "filelock>=3.12",
+        "grpcio-health-checking>=1.48",
+        "lxml>=5",
+        "numpy>=1.26",
+        "pooch>=1.8",
+        "tqdm>=4.66",
+    ],
+    extras_require={
+        "parquet": ["pyarrow>=14"],
+        "test": ["bioc", "hypothesis", "pytest", "pytest-xdist", "seqscore"],
+        "lint": ["import-linter", "mypy", "ruff"],
+    },
+)

@@ -24,7 +24,7 @@ setup(
     packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
     package_data={
         "keras_orthner": ["py.typed", "pretrained/**/*"],
-        "train": ["sample/*"],
+        "train": ["corpora.sha256", "sample/*"],
     },
     entry_points={"console_scripts": ["orthner = keras_orthner.commands.main:main"]},
     install_requires=[

@@ -34,6 +34,7 @@ setup(
         f"gensim>=4.4,<5; {TRAINS}",
         f"tensorflow>=2.16; {ONLY_TAGS}",
         f"tensorflow-serving-api>=2.16; {ONLY_TAGS}",
+        "aiohttp>=3.9",
         "filelock>=3.12",
         "grpcio-health-checking>=1.48",
         "lxml>=5",
@@ -43,7 +44,7 @@ setup(
     ],
     extras_require={
         "parquet": ["pyarrow>=14"],
-        "test": ["bioc", "hypothesis", "pytest", "pytest-xdist", "seqscore"],
+        "test": ["bioc", "hypothesis", "psutil", "pytest", "pytest-xdist", "seqscore", "trustme"],
         "lint": ["import-linter", "mypy", "ruff"],
     },
 )

@@ -1,0 +1,52 @@
+"""Mentions shown in their text, for a terminal: `[gout]{Disease 0.98}`, in colour or without."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from keras_orthner.documents import Document
+from keras_orthner.formats.segments import segments
+from keras_orthner.formats.source import Notes
+
+# C0 and C1 controls but tab and newline, and the marks that reorder what follows them.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_COLOURS = ("1;36", "1;35", "1;32", "1;33", "1;34", "1;31")
+_FAINT = "2"
+
+
+def harmless(text: str) -> str:
+    """The text with whatever a terminal would obey spelt out, as JSON would spell it."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text.replace("\r\n", "\n"))
+
+
+def render(
+    documents: Iterable[Document], notes: Notes, *, colour: bool, ids: bool
+) -> Iterator[str]:
+    styles: dict[str, str] = {}
+
+    def paint(text: str, style: str) -> str:
+        return f"\x1b[{style}m{harmless(text)}\x1b[0m" if colour and style else harmless(text)
+
+    def style_of(label: str) -> str:
+        return styles.setdefault(label, _COLOURS[len(styles) % len(_COLOURS)])
+
+    for number, document in enumerate(documents):
+        pieces = ["\n"] if number else []
+        if ids:
+            pieces.append(paint(f"# {document.id}", _FAINT) + "\n")
+        new_line = False
+        for start, end, over, ends_passage in segments(document):
+            text = document.text[start:end]
+            if new_line:
+                text = text.lstrip(" ")
+            pieces += [paint("[", style_of(e.label)) for e in over if e.start == start]
+            pieces.append(paint(text, style_of(over[-1].label) if over else ""))
+            for _, last, label, _, score in reversed(over):
+                if last == end:
+                    caption = label if score is None else f"{label} {score:.2f}"
+                    pieces += [paint("]", style_of(label)), paint(f"{{{caption}}}", _FAINT)]
+            new_line = ends_passage and "\n" not in document.text[end - 1 : end + 1]
+            if new_line:
+                pieces.append("\n")
+        yield "".join(pieces).rstrip("\n") + "\n"

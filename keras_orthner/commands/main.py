@@ -1,0 +1,32 @@
+"""The `orthner` command."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from keras_orthner import __version__
+from keras_orthner.commands import convert, shell, tag
+from keras_orthner.commands.highlight import harmless
+from keras_orthner.errors import OrthnerError
+
+_COMMANDS = {
+    "tag": (tag, "Find mentions in text."),
+    "convert": (convert, "Convert documents from one format to another."),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return shell.run(lambda: _run(argv))
+
+
+def _run(argv: Sequence[str] | None) -> int | None:
+    parser = shell.Parser("orthner", "A biomedical named-entity tagger.")
+    parser.add_argument("--version", action="version", version=f"orthner {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (module, summary) in _COMMANDS.items():
+        module.add_arguments(commands.add_parser(name, help=summary, description=summary))
+    try:
+        arguments = parser.parse_args(argv)
+        return _COMMANDS[arguments.command][0].run(arguments)
+    except OrthnerError as error:  # it may quote an id or a file's name
+        raise OrthnerError(harmless(str(error))) from None

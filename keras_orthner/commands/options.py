@@ -1,0 +1,91 @@
+"""The options that say how to read and write, for every command that takes files."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from keras_orthner.commands.shell import say
+from keras_orthner.documents import Document
+from keras_orthner.formats.discovery import find_sources
+from keras_orthner.formats.reading import read_sources
+from keras_orthner.formats.registry import READABLE, WRITABLE
+from keras_orthner.formats.source import Notes, ReadOptions
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--from",
+        dest="input_format",
+        type=str.lower,
+        choices=sorted(READABLE),
+        metavar="FORMAT",
+        help="%(choices)s (default: recognised from name and content)",
+    )
+    group.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
+    group.add_argument(
+        "--text-column",
+        dest="text_columns",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the column or JSON key with the text; repeat it to join several "
+        "(default: text; in a table with none, title and abstract)",
+    )
+    group.add_argument(
+        "--id-column",
+        metavar="NAME",
+        help="the column or JSON key with the id (default: id; in a table with none, pmid)",
+    )
+
+
+def add_output_options(parser: argparse.ArgumentParser, default: str) -> None:
+    group = parser.add_argument_group("writing")
+    group.add_argument(
+        "--to",
+        dest="output_format",
+        type=str.lower,
+        choices=sorted([*WRITABLE, "highlight"]),
+        metavar="FORMAT",
+        help=f"%(choices)s (default: {default})",
+    )
+    group.add_argument(
+        "--output",
+        type=lambda path: None if path == "-" else Path(path),
+        metavar="PATH",
+        help="the file to write, or a new folder for brat (default: standard output)",
+    )
+
+
+def read_options(arguments: argparse.Namespace, *, annotated: bool = False) -> ReadOptions:
+    return ReadOptions(
+        arguments.input_format,
+        arguments.encoding,
+        tuple(arguments.text_columns),
+        arguments.id_column,
+        annotated,
+    )
+
+
+def read_inputs(
+    paths: Iterable[str | PathLike[str]], arguments: argparse.Namespace, *, annotated: bool = False
+) -> Iterator[Document]:
+    """Read as `add_input_options` says. The paths are checked at once; notes follow the end."""
+    options, notes = read_options(arguments, annotated=annotated), Notes()
+    sources = find_sources(paths, options, notes)
+
+    def documents() -> Iterator[Document]:
+        yield from read_sources(sources, options, notes)
+        say_notes(notes)
+
+    return documents()
+
+
+def say_notes(notes: Notes) -> None:
+    """Say what was repaired or left out."""
+    for phrase, count in notes.items():
+        if count:
+            say(f"note: {phrase}: {count:,}")

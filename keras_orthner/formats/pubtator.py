@@ -1,0 +1,116 @@
+"""PubTator: `id|t|title`, `id|a|abstract`, then a tab-separated line for each mention.
+
+Offsets count characters in the title, one space and the abstract.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from keras_orthner.documents import Document, Passage
+from keras_orthner.formats.building import CONCEPTS, RELATIONS, brief, checked_entity
+from keras_orthner.formats.losses import FIELD_BREAK, LINE_BREAK, count_lost
+from keras_orthner.formats.source import Notes, Reading
+
+_TEXT_LINE = re.compile(r"\ufeff?([^|\t]+)\|([ta])\|")
+_OFFSET = re.compile(r"\s*-?\d{1,15}\s*")
+
+
+@dataclass(slots=True)
+class _Record:
+    id: str
+    title: str
+    abstract: str | None = None
+    mentions: list[tuple[int, list[str]]] = field(default_factory=list)
+
+
+def recognise(head: str) -> bool:
+    return bool(re.search(r"(?:\A|[\r\n])[^|\t\r\n]+\|t\|", head))
+
+
+def read(reading: Reading) -> Iterator[Document]:
+    record: _Record | None = None
+    for line, row in reading.lines():
+        if match := _TEXT_LINE.match(row):
+            id, text = match[1].strip(), row[match.end() :]
+            if match[2] == "t":
+                if record:
+                    yield _document(reading, record)
+                record = _Record(id, text)
+            elif record and record.id == id and record.abstract is None:
+                record.abstract = text
+            else:
+                cause = f"the abstract of {brief(id)} does not follow its title"
+                raise reading.error(line, cause, "Put its id|t|title line before it")
+        elif row.strip() and not (row.startswith("#") and "\t" not in row):
+            _add_annotation(reading, line, row, record)
+    if record:
+        yield _document(reading, record)
+
+
+def _add_annotation(reading: Reading, line: int, row: str, record: _Record | None) -> None:
+    fields = row.split("\t")
+    numbers = [bool(_OFFSET.fullmatch(value)) for value in fields[1:3]]
+    is_mention = len(fields) >= 5 and all(numbers)
+    # A relation's second field is its type. Its third may be a number, such as a gene's id.
+    is_relation = len(fields) >= 4 and fields[1][:1].isalpha()
+    if not (is_mention or is_relation):
+        raise reading.error(
+            line,
+            f"{brief(row)} is no title, abstract, mention or relation",
+            "Write a mention as id, start, end, text and label, separated by tabs",
+        )
+    if record is None or fields[0].strip() != record.id:
+        cause = f"this line of {brief(fields[0])} does not follow that document's text"
+        raise reading.error(line, cause, "Move it below its title and abstract")
+    if is_mention:
+        record.mentions.append((line, fields))
+    else:
+        reading.notes[RELATIONS] += 1
+
+
+def _document(reading: Reading, record: _Record) -> Document:
+    text = record.title
+    passages = [Passage(0, len(text), "title")] if text else []
+    if record.abstract:
+        text += " " + record.abstract
+        passages.append(Passage(len(record.title) + 1, len(text), "abstract"))
+    entities = []
+    for line, (_, start, end, quoted, label, *concepts) in record.mentions:
+        span = (int(start), int(end))
+        entities.append(checked_entity(reading, line, text, [span], label, quoted))
+        if concepts and concepts[0].strip() not in ("", "-", "-1"):
+            reading.notes[CONCEPTS] += 1
+    return Document(record.id, text, tuple(entities), tuple(passages))
+
+
+def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
+    for document in documents:
+        count_lost(document, notes, "scores", "tokens", "meta")
+        id = FIELD_BREAK.sub("_", document.id).replace("|", "_").strip() or "_"
+        if id != document.id:
+            notes["ids changed to fit PubTator"] += 1
+        text, breaks = LINE_BREAK.subn(" ", document.text)
+        if breaks:
+            notes["line breaks written as spaces"] += breaks
+        cut = _title_end(text, document.passages)
+        if len(document.passages) > 1 + (cut < len(text)):
+            notes["documents whose passages were merged into a title and an abstract"] += 1
+        rows = [f"{id}|t|{text[:cut]}", f"{id}|a|{text[cut + 1 :]}"]
+        for start, end, label, mention, _ in document.entities:
+            mention, label = FIELD_BREAK.sub(" ", mention), FIELD_BREAK.sub(" ", label)
+            rows.append(f"{id}\t{start}\t{end}\t{mention}\t{label}\t-")
+        yield "\n".join(rows) + "\n\n"
+
+
+def _title_end(text: str, passages: tuple[Passage, ...]) -> int:
+    """The space between title and abstract. With none to stand for the join, all is title."""
+    if passages:
+        first = passages[0]
+        untitled = first.start == 1 and first.type == "abstract"
+        for cut in (0,) if untitled else (first.end, first.end - 1):
+            if 0 <= cut < len(text) - 1 and text[cut] == " ":
+                return cut
+    return len(text)

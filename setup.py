@@ -37,6 +37,7 @@ setup(
         "aiohttp>=3.9",
         "filelock>=3.12",
         "grpcio-health-checking>=1.48",
+        "ijson>=3.2",
         "lxml>=5",
         "numpy>=1.26",
         "pooch>=1.8",

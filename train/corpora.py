@@ -10,6 +10,7 @@ from pathlib import Path
 
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
+from keras_orthner.formats import read_documents
 from keras_orthner.labels import labels_of, relabel
 from train import bc2gm
 from train.downloads import PinnedFile, fetch, pinned_file
@@ -68,9 +69,7 @@ def _check_name(name: str, names: tuple[str, ...]) -> None:
 
 
 def _read(file: PinnedFile, format: str) -> list[Document]:
-    from keras_orthner.formats import read_documents
-
-    return list(read_documents([str(fetch(file))], format=format))
+    return list(read_documents([fetch(file)], format=format))
 
 
 def _ncbi() -> _Splits:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -26,6 +27,16 @@ def join_passages(
             passages.append(Passage(start, start + len(text), kind))
             start += len(text) + len(separator)
     return Document(id, separator.join(texts), passages=tuple(passages), meta=meta)
+
+
+def citation_meta(date: str, doi: str) -> dict[str, object]:
+    """The year, as a number, and the DOI, where they are known."""
+    meta: dict[str, object] = {}
+    if year := re.search(r"\d{4}", date):
+        meta["year"] = int(year[0])
+    if doi:
+        meta["doi"] = doi
+    return meta
 
 
 def spells(text: str, fragments: Sequence[tuple[int, int]], quoted: str) -> bool:

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from keras_orthner.documents import Document
+from keras_orthner.documents import Document, Entity, Passage
 from keras_orthner.formats.conll import DOCUMENT_START
 from keras_orthner.formats.losses import FIELD_BREAK, count_lost, one_word
 from keras_orthner.formats.source import Notes
@@ -42,7 +42,8 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
 
 def _cut(document: Document) -> list[tuple[int, int]]:
     """Words and punctuation marks, also cut wherever a mention or a passage starts or ends."""
-    edges = {edge for span in (*document.entities, *document.passages) for edge in span[:2]}
+    spans: list[Entity | Passage] = [*document.entities, *document.passages]
+    edges = {edge for span in spans for edge in (span.start, span.end)}
     return [
         match.span()
         for start, end in pairwise(sorted({0, len(document.text)} | edges))

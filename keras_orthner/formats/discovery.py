@@ -63,7 +63,6 @@ def refuse_overwriting(output: Path | None, sources: Iterable[Source]) -> None:
 def _walk(root: Path, options: ReadOptions, notes: Notes) -> Iterator[Path]:
     if options.format:  # any format may be saved as .txt, or with no extension
         wanted = {"", ".txt", *named(options.format, READABLE).suffixes}
-        wanted.update(_SHARED_SUFFIXES.get(options.format, ()))
     else:
         wanted = {suffix for format in READABLE.values() for suffix in format.suffixes}
     seen = set()
@@ -83,14 +82,6 @@ def _walk(root: Path, options: ReadOptions, notes: Notes) -> Iterator[Path]:
                 yield file
             else:
                 notes["files in folders passed over for their name or extension"] += 1
-
-
-_SHARED_SUFFIXES = {
-    "conll": (".tsv",),
-    "jsonl": (".json",),
-    "pubmed-xml": (".xml",),
-    "jats": (".xml",),
-}
 
 
 def _raise(error: OSError) -> None:

@@ -4,11 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
-from keras_orthner.formats import conll, conll_writer, jsonl, pubtator, text
+from keras_orthner.formats import (
+    bioc_json,
+    bioc_xml,
+    brat,
+    conll,
+    conll_writer,
+    jats,
+    jsonl,
+    markup,
+    medline,
+    mention_table,
+    page,
+    pubmed,
+    pubtator,
+    table,
+    text,
+)
 from keras_orthner.formats.source import Notes, Reading, suffix_of
 
 
@@ -16,9 +33,9 @@ from keras_orthner.formats.source import Notes, Reading, suffix_of
 class Format:
     """A file format.
 
-    `suffixes` are the extensions that imply it, the usual one first. `recognise` judges a
-    file's first text. `annotated` says that reading can give mentions. A format is written
-    either as a stream of text, by `render`, or to a path, whole or not at all, by `save`.
+    `suffixes` are its extensions, the usual one first; a shared one implies the earlier format.
+    `recognise` judges a file's first text. `annotated` says that reading can give mentions.
+    It is written as a stream of text by `render`, or to a path, whole or not at all, by `save`.
     """
 
     name: str
@@ -32,11 +49,27 @@ class Format:
 
 # In the order in which they are recognised: the most particular first.
 _FORMATS = (
-    Format("jsonl", (".jsonl", ".ndjson"), jsonl.read, jsonl.recognise, True, jsonl.render),
-    Format("pubtator", (".pubtator",), pubtator.read, pubtator.recognise, True, pubtator.render),
+    Format("bioc-xml", (".xml", ".bioc"), bioc_xml.read, bioc_xml.recognise, True, bioc_xml.render),
+    Format("pubmed-xml", (".xml",), pubmed.read, pubmed.recognise),
+    Format("jats", (".nxml", ".xml"), jats.read, jats.recognise),
+    Format("bioc-json", (".json",), bioc_json.read, bioc_json.recognise, True, bioc_json.render),
     Format(
-        "conll", (".conll", ".iob", ".bio"), conll.read, conll.recognise, True, conll_writer.render
+        "jsonl", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.recognise, True, jsonl.render
     ),
+    Format("medline", (".nbib", ".medline"), medline.read, medline.recognise),
+    Format("pubtator", (".pubtator",), pubtator.read, pubtator.recognise, True, pubtator.render),
+    Format("csv", (".csv",), table.read, table.recognise, render=mention_table.render),
+    Format("tsv", (".tsv",), table.read, render=partial(mention_table.render, delimiter="\t")),
+    Format(
+        "conll",
+        (".conll", ".iob", ".iob2", ".bio", ".tsv"),
+        conll.read,
+        conll.recognise,
+        True,
+        conll_writer.render,
+    ),
+    Format("brat", brat.SUFFIXES, brat.read, annotated=True, save=brat.save),
+    Format("html", (".html", ".htm"), render=page.render),
     Format("text", (".txt", ".text"), text.read_whole),
     Format("lines", (), text.read_lines),
 )
@@ -54,10 +87,33 @@ def input_format(reading: Reading) -> Format:
     """The format that the options name; else that of the content; else that of the extension."""
     if reading.options.format:
         return named(reading.options.format, READABLE)
+    if brat.annotation_files(reading.source.path):
+        return READABLE["brat"]
+    implied = _by_suffix(reading.source.relative, READABLE)
+    if implied is READABLE["text"]:  # any format may be saved as .txt
+        implied = None
     for format in READABLE.values():
         if format.recognise and format.recognise(reading.head):
             return format
-    return _by_suffix(reading.source.relative, READABLE) or READABLE["text"]
+    _refuse_unknown(reading)
+    if reading.options.text_columns and not implied:
+        return READABLE["csv"]
+    return implied or READABLE["text"]
+
+
+def _refuse_unknown(reading: Reading) -> None:
+    """Refuse what would otherwise be misread as plain text."""
+    head = reading.head
+    if head.startswith(("%PDF", "PK\x03\x04", "{\\rtf")):
+        remedy = "Unpack it, or save it as plain text or CSV"
+        raise reading.error(None, "this is an archive, a PDF or an office file", remedy)
+    if "\0" in head:
+        raise reading.undecodable(None)
+    root = markup.root_name(head)
+    declared = head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html"))
+    if root and (declared or suffix_of(reading.source.relative) == ".xml"):
+        cause = f"<{root}> is not the root of BioC, PubMed or JATS XML"
+        raise reading.error(None, cause, "Give one of those, or --from text to read it as it is")
 
 
 def output_format(name: str | None, path: Path | None) -> Format:

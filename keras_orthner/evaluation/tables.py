@@ -8,6 +8,7 @@ from typing import NamedTuple
 from keras_orthner.evaluation.alignment import ERROR_KINDS
 from keras_orthner.evaluation.bootstrap import METRICS
 from keras_orthner.evaluation.results import Evaluation, Name, Scores
+from keras_orthner.formats.page import _counted
 from keras_orthner.scoring import Counts
 
 _LONGEST_EXAMPLE = 60
@@ -22,13 +23,14 @@ class Table(NamedTuple):
 
 
 def describe(evaluation: Evaluation, system: Mapping[str, str]) -> list[str]:
-    """Lines that say what was scored, and on how much."""
+    """Lines that say what was scored, on how much, and with which reservations."""
     if "model" in system:
         origin = "Model: {model} (recipe {recipe}, trained on {trained_on})".format_map(system)
     else:
         origin = f"Predictions: {system['predictions']} (recipe and training data unknown)"
     documents, mentions = len(evaluation.documents), evaluation.exact.micro.gold
-    return [origin, f"Gold: {_counted(documents, 'document')}, {_counted(mentions, 'mention')}"]
+    size = f"Gold: {_counted(documents, 'document')}, {_counted(mentions, 'mention')}"
+    return [origin, size, *(f"Note: {note}" for note in evaluation.notes)]
 
 
 def score_tables(evaluation: Evaluation) -> list[Table]:
@@ -78,7 +80,3 @@ def _quoted(name: Name | None) -> str:
     if len(text) > _LONGEST_EXAMPLE:  # keep both ends, where boundary errors show
         text = f"{text[: _LONGEST_EXAMPLE // 2]}...{text[-_LONGEST_EXAMPLE // 2 :]}"
     return f'"{text}" {name.label}'
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,147 @@
+"""`orthner evaluate`: a model, or a file of predictions, against gold annotations."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from keras_orthner.commands.highlight import harmless
+from keras_orthner.commands.options import add_input_options, read_options, say_notes
+from keras_orthner.documents import Document
+from keras_orthner.errors import FileError, OrthnerError
+from keras_orthner.evaluation.page import render_page
+from keras_orthner.evaluation.pairing import pair_documents
+from keras_orthner.evaluation.record import as_record
+from keras_orthner.evaluation.results import Evaluation, comparable_labels, evaluate
+from keras_orthner.evaluation.tables import Table, describe, error_tables, score_tables
+from keras_orthner.formats.discovery import find_sources, refuse_overwriting
+from keras_orthner.formats.files import write_text
+from keras_orthner.formats.reading import read_sources
+from keras_orthner.formats.source import Notes, ReadOptions
+from keras_orthner.labels import labels_of, parse_label_map, relabel
+from keras_orthner.tagger import Tagger
+
+_EXAMPLES_PRINTED = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "gold",
+        nargs="*",
+        metavar="GOLD",
+        help="annotated files and folders, which the reading options describe "
+        "(default: standard input)",
+    )
+    system = parser.add_mutually_exclusive_group()
+    system.add_argument(
+        "--model", help="a run, a base of versions or one version (default: the pretrained model)"
+    )
+    system.add_argument(
+        "--predictions",
+        metavar="PATH",
+        help="a file or folder of tagged documents to score instead",
+    )
+    parser.add_argument(
+        "--map",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="OLD=NEW",
+        help="rename a label in the gold and in the predictions; OLD= drops it",
+    )
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument(
+        "--html",
+        type=Path,
+        metavar="PATH",
+        help="also write a page with gold and predicted mentions side by side",
+    )
+    add_input_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    mapping = parse_label_map(arguments.map)
+    gold = _read_gold(arguments)
+    if arguments.predictions is not None:
+        system = {"predictions": arguments.predictions}
+        predicted = pair_documents(gold, _read_predictions(arguments), arguments.predictions)
+        offered = comparable_labels(labels_of(gold), labels_of(predicted), mapping)
+    else:
+        with Tagger.load(arguments.model) as tagger:
+            system = {
+                "model": arguments.model or "pretrained",
+                "recipe": tagger._info["recipe"],
+                "trained_on": tagger._info["trained_on"],
+            }
+            offered = comparable_labels(labels_of(gold), set(tagger.labels), mapping)
+            predicted = tagger.tag(gold)
+    evaluation = evaluate(relabel(gold, mapping), relabel(predicted, mapping), offered)
+
+    if arguments.html:
+        write_text(arguments.html, render_page(evaluation, system))
+    if arguments.json:
+        report = json.dumps(as_record(evaluation, system), indent=2)
+    else:
+        report = "\n".join(_report(evaluation, system))
+    sys.stdout.buffer.write(f"{report}\n".encode(errors="backslashreplace"))
+
+
+def _read_gold(arguments: argparse.Namespace) -> list[Document]:
+    paths = arguments.gold or ["-"]
+    if "-" in paths and (arguments.predictions == "-" or sys.stdin.isatty()):
+        raise OrthnerError("No gold files were given. Name them first: orthner evaluate GOLD...")
+    documents = _read(paths, read_options(arguments, annotated=True), arguments.html, "gold")
+    if not documents:
+        raise OrthnerError("The gold has no documents. Give annotated files as GOLD.")
+    return documents
+
+
+def _read_predictions(arguments: argparse.Namespace) -> list[Document]:
+    """The gold's reading options would misread what `orthner tag` wrote from it."""
+    options = ReadOptions(None, "utf-8", (), None, annotated=True)
+    try:
+        return _read([arguments.predictions], options, arguments.html, "predictions")
+    except FileError as error:
+        if any(flag in error.remedy for flag in ("--from", "--encoding", "-column")):
+            error.remedy = (
+                "Give annotated UTF-8 files, such as `orthner tag` or `orthner convert` writes; "
+                "the reading options apply to the gold alone"
+            )
+        raise
+
+
+def _read(paths: list[str], options: ReadOptions, page: Path | None, side: str) -> list[Document]:
+    notes = Notes()
+    sources = find_sources(paths, options, notes)
+    try:
+        refuse_overwriting(page, sources)
+    except FileError as error:
+        error.remedy = "Give another path to --html"
+        raise
+    documents = list(read_sources(sources, options, notes))
+    say_notes(Notes({f"in the {side}, {phrase}": count for phrase, count in notes.items()}))
+    return documents
+
+
+def _report(evaluation: Evaluation, system: Mapping[str, str]) -> Iterator[str]:
+    yield from map(_one_line, describe(evaluation, system))
+    for table in (*score_tables(evaluation), *error_tables(evaluation, _EXAMPLES_PRINTED)):
+        yield from ("", table.title, *_aligned(table))
+
+
+def _aligned(table: Table) -> Iterator[str]:
+    rows = [list(map(_one_line, row)) for row in table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.rjust(width) if column in table.numeric else cell.ljust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        yield "  ".join(("", *cells)).rstrip()
+
+
+def _one_line(text: str) -> str:
+    return harmless(text).replace("\n", "\\n").replace("\t", "\\t")

@@ -1,0 +1,7 @@
+"""The Keras model. Importing this package lets `keras.models.load_model` find its layers."""
+
+from keras_orthner.runtime import import_tensorflow
+
+import_tensorflow()
+
+from keras_orthner.model import bilstm, crf, embeddings  # noqa: E402, F401

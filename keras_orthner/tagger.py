@@ -17,6 +17,9 @@ from keras_orthner.runtime import usable_cores
 
 ErrorHandler = Callable[[Document, OrthnerError], None]
 
+# A reply's rows are all as wide as its widest, so a long text goes with few others.
+_MAX_PADDED = 8_000_000
+
 
 class _Row(NamedTuple):
     document: Document
@@ -130,14 +133,16 @@ def _requests(
 ) -> Iterator[tuple[list[_Row], bool]]:
     """Yield each request's rows, and whether it is the last."""
     rows: list[_Row] = []
-    size = 0
+    size = longest = 0
     for position, item in enumerate(documents, start=1):
         row = _row(item, position)
-        if rows and (len(rows) == max_rows or size + len(row.payload) > max_bytes):
+        length = len(row.payload)
+        padded = (len(rows) + 1) * max(longest, length)
+        if rows and (len(rows) == max_rows or size + length > max_bytes or padded > _MAX_PADDED):
             yield rows, False
-            rows, size = [], 0
+            rows, size, longest = [], 0, 0
         rows.append(row)
-        size += len(row.payload)
+        size, longest = size + length, max(longest, length)
     if rows:
         yield rows, True
 

@@ -1,0 +1,86 @@
+"""Saves a trained model as a SavedModel that needs nothing but TensorFlow's core ops."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
+
+from export.contents import DESCRIPTION, TrainedModel
+from export.publishing import PROBE, publish
+from export.signatures import Outputs, Signatures
+from keras_orthner.text.words import WordLookup
+
+WARM_UP = Path("assets.extra", "tf_serving_warmup_requests")
+# Read where they lie. The other weights are rearranged, and folded into the graph.
+_TABLES = ("word_embeddings", "word_fixed", "word_scale", "orth_word_embeddings")
+
+
+def write_export(trained: TrainedModel, base: Path) -> Path:
+    """Write the next version under `base`, and return its folder."""
+    return publish(base, lambda folder: _save(trained, folder))
+
+
+def _save(trained: TrainedModel, folder: Path) -> None:
+    module = tf.Module()
+    variables = {
+        name: tf.Variable(value, trainable=False, name=name)
+        for name, value in trained.weights.items()
+    }
+    weights = {name: v if name in _TABLES else tf.identity(v) for name, v in variables.items()}
+    module.named_weights, module.lookup = variables, WordLookup(trained.vocabularies)
+    graph = Signatures(
+        trained.config, weights, module.lookup, trained.document_rules, trained.calibrations
+    )
+
+    def info(text: tf.Tensor) -> Outputs:
+        return {"json": tf.fill(tf.shape(text), json.dumps(trained.info()))}
+
+    text, tokens, length = (
+        _spec("text", 1, tf.string),
+        _spec("tokens", 2, tf.string),
+        _spec("length", 1),
+    )
+    ids = [_spec("word", 2), _spec("char", 3), _spec("orth_word", 2), _spec("orth_char", 3)]
+    module.ids = _function(graph.ids, tokens, length)
+    signatures = {
+        "serving_default": _function(graph.mentions, text),
+        "tokens": _function(graph.tokens, tokens, length),
+        "features": _function(graph.features, *ids, _spec("char_length", 2), length),
+        "info": _function(info, text),
+    }
+    tf.saved_model.save(module, str(folder), signatures)
+
+    (folder / DESCRIPTION).parent.mkdir()
+    (folder / DESCRIPTION).write_text(trained.description(), encoding="utf-8")
+    sentence = {"tokens": tf.constant([PROBE.split()]), "length": tf.constant([len(PROBE.split())])}
+    requests = {
+        "serving_default": {"text": tf.constant([PROBE])},
+        "tokens": sentence,
+        "features": module.ids(**sentence),
+        "info": {"text": tf.constant([""])},
+    }
+    with tf.io.TFRecordWriter(str(folder / WARM_UP)) as records:
+        for signature, inputs in requests.items():
+            records.write(_warm_up_record(signature, inputs))
+
+
+def _spec(name: str, rank: int, dtype: tf.DType = tf.int32) -> tf.TensorSpec:
+    return tf.TensorSpec([None] * rank, dtype, name)
+
+
+def _function(body: Callable[..., Outputs], *specs: tf.TensorSpec) -> Any:
+    return tf.function(body, input_signature=specs, autograph=False)
+
+
+def _warm_up_record(signature: str, inputs: Outputs) -> bytes:
+    request = predict_pb2.PredictRequest()
+    request.model_spec.signature_name = signature
+    for name, value in inputs.items():
+        request.inputs[name].CopyFrom(tf.make_tensor_proto(value.numpy()))
+    log = prediction_log_pb2.PredictLog(request=request)
+    return bytes(prediction_log_pb2.PredictionLog(predict_log=log).SerializeToString())

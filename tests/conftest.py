@@ -1,5 +1,9 @@
+import os
+from pathlib import Path
+
 import hypothesis
 import pytest
+from filelock import FileLock
 
 from keras_orthner.runtime import import_tensorflow
 from tests.support import SHARED, run_module
@@ -26,6 +30,14 @@ def shared():
 @pytest.fixture(scope="session")
 def sample_run(tmp_path_factory):
     """A finished run on the sample corpus, trained once for all tests. Do not change it."""
-    run = tmp_path_factory.mktemp("sample") / "run"
-    run_module("train.fit", "--corpus", "sample", "--output", run, check=True)
+    if ready := os.environ.get("ORTHNER_TEST_RUN"):  # saves the training while you work on a test
+        return Path(ready)
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
+    run = folder / "sample-run"
+    with FileLock(folder / "sample-run.lock"):
+        if not (run / "metrics.json").exists():
+            arguments = ("--corpus", "sample", "--epochs", 20, "--threads", 1, "--resume")
+            run_module("train.fit", *arguments, "--output", run, check=True)
     return run

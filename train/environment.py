@@ -1,0 +1,31 @@
+"""Checks that this Python can train, and readies TensorFlow for it."""
+
+from __future__ import annotations
+
+import argparse
+from importlib.util import find_spec
+
+from keras_orthner.commands.shell import positive
+from keras_orthner.errors import OrthnerError
+from keras_orthner.runtime import import_tensorflow
+
+
+def check_can_train() -> None:
+    if not (find_spec("tensorflow_addons") and find_spec("gensim")):
+        raise OrthnerError(
+            "Training needs tensorflow-addons, which exists only for Python 3.10 and 3.11 on "
+            "x86-64 Linux or macOS. Install keras-orthner there; its models then tag here too."
+        )
+
+
+def add_threads_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threads", type=positive, metavar="N", help="the cores to use (default: all)"
+    )
+
+
+def start_tensorflow(threads: int | None) -> None:
+    tf = import_tensorflow()
+    if threads:
+        tf.config.threading.set_intra_op_parallelism_threads(threads)
+        tf.config.threading.set_inter_op_parallelism_threads(threads)

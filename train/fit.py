@@ -1,0 +1,156 @@
+"""`python -m train.fit`: trains a model, exports it and scores it."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from keras_orthner.commands.options import add_input_options, read_inputs
+from keras_orthner.commands.shell import Parser, positive, run, say
+from keras_orthner.errors import OrthnerError
+from keras_orthner.exports import find_export
+from keras_orthner.labels import parse_label_map
+from keras_orthner.settings import ARCHITECTURES
+from train import own_data, runs
+from train.corpora import CORPUS_NAMES, Corpus, load_corpus
+from train.environment import add_threads_option, check_can_train, start_tensorflow
+from train.fine_tuning import starting_from
+from train.jobs import DEFAULT_ARCHITECTURE, DEFAULT_SEED, Job, corpus_job
+from train.recipes import RECIPES
+
+_PROGRAM = "python -m train.fit"
+_EXAMPLE = "BRCA1 mutations cause breast cancer."
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run(lambda: _fit(sys.argv[1:] if argv is None else argv))
+
+
+def _parser() -> Parser:
+    parser = Parser(_PROGRAM, "Train a tagger, export it and score it.")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--corpus", choices=CORPUS_NAMES, help="a built-in corpus")
+    files: dict[str, Any] = {"nargs": "+", "action": "extend", "type": Path, "metavar": "PATH"}
+    source.add_argument("--train", **files, help="annotated files or folders")
+    parser.add_argument("--dev", **files, help="chooses the epoch (default: a tenth of --train)")
+    parser.add_argument("--test", **files, help="scored once, at the end")
+    parser.add_argument(
+        "--output", type=Path, metavar="RUN", help="a new folder (default: runs/<corpus>)"
+    )
+    parser.add_argument("--recipe", choices=RECIPES, default="default")
+    parser.add_argument(
+        "--architecture", choices=ARCHITECTURES, help=f"default: {DEFAULT_ARCHITECTURE}"
+    )
+    parser.add_argument(
+        "--vectors",
+        metavar="FILE|none",
+        help="word vectors in the format of word2vec or GloVe (default: the shipped ones)",
+    )
+    parser.add_argument("--epochs", type=positive, metavar="N", help="default: the recipe's")
+    parser.add_argument("--seed", type=seed, default=DEFAULT_SEED, metavar="N")
+    parser.add_argument("--init", metavar="MODEL|pretrained", help="fine-tune this model")
+    parser.add_argument(
+        "--map",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="OLD=NEW",
+        help="rename a label; OLD= drops it",
+    )
+    parser.add_argument("--resume", action="store_true", help="go on with a stopped run")
+    add_threads_option(parser)
+    add_input_options(parser)
+    return parser
+
+
+def seed(value: str) -> int:
+    if not value.isdecimal() or int(value) >= 2**32:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number from 0 to {2**32 - 1}")
+    return int(value)
+
+
+def _fit(argv: Sequence[str]) -> None:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.corpus and (arguments.dev or arguments.test):
+        parser.error("--dev and --test go with --train, since a built-in corpus has its own")
+    if arguments.init and (arguments.vectors or arguments.architecture):
+        parser.error("--init brings its own vectors and architecture, so leave those options out")
+    check_can_train()
+    name = arguments.corpus or _name(arguments.train[0])
+    folder = arguments.output or Path("runs", name)
+    runs.check_free(folder, arguments.resume)
+    init = arguments.init and find_export(arguments.init)
+    job = replace(_job(arguments, name), command=f"{_PROGRAM} {shlex.join(argv)}")
+
+    start_tensorflow(arguments.threads)
+    from train.training import train
+
+    try:
+        metrics = train(starting_from(job, init) if init else job, folder, resume=arguments.resume)
+    except KeyboardInterrupt:
+        say(f"\nStopped. To go on: {job.command}{'' if arguments.resume else ' --resume'}")
+        raise
+    _report(metrics, folder)
+
+
+def _name(path: Path) -> str:
+    """`data/genes/train.tsv` and `data/genes.jsonl.gz` are both called genes."""
+    stem = path.resolve().name.partition(".")[0]
+    return (path.resolve().parent.name if stem.lower() == "train" else stem) or "data"
+
+
+def _job(arguments: argparse.Namespace, name: str) -> Job:
+    vectors = arguments.vectors or "default"
+    if arguments.vectors not in (None, "none") and not (vectors := Path(vectors)).is_file():
+        raise OrthnerError(f"{vectors} is not a file. Give --vectors a file of vectors, or none.")
+    mapping = parse_label_map(arguments.map)
+    corpus = own_data.mapped(_corpus(arguments, name), mapping)
+    own_data.check_usable(corpus)
+    if not corpus.dev:
+        corpus = own_data.with_dev(corpus)
+        say("With no --dev, a tenth of the training documents is held out.")
+    for line in own_data.describe(corpus):
+        say(line)
+    recipe = RECIPES[arguments.recipe]
+    if arguments.epochs:
+        recipe = replace(recipe, epochs=arguments.epochs, min_steps=0)
+    architecture = arguments.architecture or DEFAULT_ARCHITECTURE
+    return corpus_job(
+        corpus, recipe, architecture=architecture, vectors=vectors, seed=arguments.seed
+    )
+
+
+def _corpus(arguments: argparse.Namespace, name: str) -> Corpus:
+    if arguments.corpus:
+        return load_corpus(name)
+    splits = []
+    for option in ("train", "dev", "test"):
+        paths = getattr(arguments, option)
+        splits.append(tuple(read_inputs(paths, arguments, annotated=True)) if paths else ())
+        if paths and not splits[-1]:
+            raise OrthnerError(f"{paths[0]} holds no documents. Give --{option} annotated files.")
+    return Corpus(name, *splits)
+
+
+def _report(metrics: Mapping[str, Any], folder: Path) -> None:
+    print(
+        f"Recipe {metrics['recipe']}, trained on {metrics['trained_on']}; "
+        f"epoch {metrics['best_epoch']} kept. Exact spans, in percent:"
+    )
+    for split in ("dev", "test"):
+        if figures := metrics[split]:
+            print(
+                f"  {split:<4}  precision {figures['precision']:.2f}  "
+                f"recall {figures['recall']:.2f}  F1 {figures['f1']:.2f}"
+            )
+    print(f'Next: orthner tag --model {shlex.quote(str(folder))} --text "{_EXAMPLE}"')
+
+
+if __name__ == "__main__":
+    sys.exit(main())

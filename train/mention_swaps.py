@@ -1,0 +1,52 @@
+"""New sentences from old: a mention gives way to another of its label (Dai and Adel, 2020)."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from keras_orthner.tags import BEGIN, END, SINGLE
+from train.examples import Example
+
+_Mention = tuple[int, int, tuple[int, int]]  # first token, end token, (task, label)
+
+
+class MentionSwapper:
+    """Draws evenly from the distinct names, so rare ones are seen in many contexts."""
+
+    def __init__(self, sentences: Sequence[Example]) -> None:
+        self._sentences = sentences
+        self._mentions = [_lone_mentions(sentence) for sentence in sentences]
+        names: defaultdict[tuple[int, int], dict[bytes, Example]] = defaultdict(dict)
+        for (words, tags), mentions in zip(sentences, self._mentions, strict=True):
+            for first, end, kind in mentions:
+                name = Example(words[first:end], tags[first:end])
+                names[kind].setdefault(name.words.tobytes(), name)
+        self._names = {kind: list(found.values()) for kind, found in names.items()}
+
+    def __call__(self, index: int, share: float, random: np.random.Generator) -> Example:
+        words, tags = self._sentences[index]
+        for first, end, kind in reversed(self._mentions[index]):
+            if random.random() < share:
+                name = self._names[kind][random.integers(len(self._names[kind]))]
+                words = np.concatenate([words[:first], name.words, words[end:]])
+                tags = np.concatenate([tags[:first], name.tags, tags[end:]])
+        return Example(words, tags)
+
+
+def _lone_mentions(sentence: Example) -> list[_Mention]:
+    """In order, those that overlap no mention of another task."""
+    tagged = sentence.tags > 0
+    shared = tagged.sum(1) > 1
+    mentions = []
+    for task, tags in enumerate(sentence.tags.T.tolist()):
+        first = 0
+        for token in np.flatnonzero(tagged[:, task]).tolist():
+            label, role = divmod(tags[token] - 1, 4)
+            if role in (BEGIN, SINGLE):
+                first = token
+            if role in (END, SINGLE) and not shared[first : token + 1].any():
+                mentions.append((first, token + 1, (task, label)))
+    return sorted(mentions)

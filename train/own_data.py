@@ -1,0 +1,89 @@
+"""Prepares and describes the splits that a user gives."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from keras_orthner.documents import Document
+from keras_orthner.errors import OrthnerError
+from keras_orthner.exports import MAX_CHARACTERS
+from keras_orthner.labels import LabelMap, check_label_map, labels_of, relabel
+from train.corpora import Corpus
+
+_DEV_SHARE = 0.1
+
+
+def splits_of(corpus: Corpus) -> dict[str, Sequence[Document]]:
+    return {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
+
+
+def mapped(corpus: Corpus, mapping: LabelMap) -> Corpus:
+    check_label_map(mapping, labels_of((*corpus.train, *corpus.dev, *corpus.test)))
+    splits = splits_of(corpus).values()
+    return Corpus(corpus.name, *(tuple(relabel(split, mapping)) for split in splits))
+
+
+def with_dev(corpus: Corpus) -> Corpus:
+    """Hold out a tenth of the documents. The choice depends on their text alone.
+
+    Copies of a text stay together, and both sides get documents with mentions.
+    """
+    annotated = {document.text for document in corpus.train if document.entities}
+    if len(annotated) < 2:
+        raise OrthnerError(
+            "The training set needs two documents with mentions, so that one can be held out. "
+            "Give more, or a development set with --dev."
+        )
+    empty = {document.text for document in corpus.train} - annotated
+    held: set[str] = set()
+    for texts, fewest in ((annotated, 1), (empty, 0)):
+        held.update(sorted(texts, key=_digest)[: max(round(_DEV_SHARE * len(texts)), fewest)])
+    return replace(
+        corpus,
+        train=tuple(document for document in corpus.train if document.text not in held),
+        dev=tuple(document for document in corpus.train if document.text in held),
+    )
+
+
+def check_usable(corpus: Corpus) -> None:
+    """Refuse now what would otherwise fail, or mislead, after the training."""
+    for name, documents in splits_of(corpus).items():
+        if (documents or name == "train") and not labels_of(documents):
+            raise OrthnerError(f"The {name} set has no mentions. Check its files, and any --map.")
+        if documents and labels_of(documents).isdisjoint(labels_of(corpus.train)):
+            raise OrthnerError(
+                f"The {name} set's labels ({', '.join(sorted(labels_of(documents)))}) are not in "
+                "the training set. Rename them with --map OLD=NEW."
+            )
+        for document in documents:
+            if len(document.text) > MAX_CHARACTERS:
+                raise OrthnerError(
+                    f"Document {document.id} of the {name} set has {len(document.text):,} "
+                    f"characters, and the limit is {MAX_CHARACTERS:,}. Split it."
+                )
+
+
+def describe(corpus: Corpus) -> Iterator[str]:
+    splits = {name: documents for name, documents in splits_of(corpus).items() if documents}
+    for name, documents in splits.items():
+        counts = Counter(entity.label for document in documents for entity in document.entities)
+        mentions = ", ".join(f"{count:,} {label}" for label, count in sorted(counts.items()))
+        yield f"{name + ':':<6} {len(documents):,} documents; {mentions}"
+        if unseen := sorted(set(counts) - labels_of(corpus.train)):
+            yield f"note: {name} has labels that train lacks, and all count as missed: {', '.join(unseen)}"
+    for (first, these), (second, those) in combinations(splits.items(), 2):
+        texts = {_squeezed(document) for document in these} - {""}
+        if shared := [document.id for document in those if _squeezed(document) in texts]:
+            yield f"note: documents of {second} that are also in {first}: {len(shared):,} (first: {shared[0]})"
+
+
+def _squeezed(document: Document) -> str:
+    return "".join(document.text.split())
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="replace")).digest()

@@ -1,0 +1,80 @@
+"""A run's folder. It is finished once it has metrics.json, and then never changes."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from keras_orthner.errors import OrthnerError
+from keras_orthner.formats.files import write_text
+
+CONFIG, METRICS, CHECKPOINT = "config.json", "metrics.json", "checkpoint"
+MODEL, EXPORT, LOGS = "model.keras", "export", "logs"
+
+
+def is_finished(run: Path) -> bool:
+    return (run / METRICS).exists()
+
+
+def check_free(run: Path, resume: bool) -> None:
+    """Refuse, before any work, a folder that training would spoil."""
+    if is_finished(run):
+        raise OrthnerError(f"{run} holds a finished run. Name another folder with --output.")
+    if (run / CHECKPOINT).is_dir() and (run / CONFIG).exists():
+        if not resume:
+            raise OrthnerError(
+                f"{run} holds an unfinished run. Add --resume, or name another folder with --output."
+            )
+    elif run.exists() and (not run.is_dir() or any(map(_is_foreign, run.iterdir()))):
+        raise OrthnerError(f"{run} exists and is no run. Name a new folder with --output.")
+
+
+def _is_foreign(path: Path) -> bool:
+    """A run that was killed at once leaves only a lock."""
+    if path.name == CHECKPOINT and path.is_dir():
+        return any(child.name != "lock" for child in path.iterdir())
+    return not path.name.startswith(".")
+
+
+@contextmanager
+def claim(run: Path, config: Mapping[str, Any], resume: bool) -> Iterator[None]:
+    """Hold the folder for one training. A resumed run must have the same `config`."""
+    check_free(run, resume)
+    (run / CHECKPOINT).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(run / CHECKPOINT / "lock").acquire(timeout=0)
+    except Timeout:
+        raise OrthnerError(
+            f"Another process is training in {run}. Wait for it, or name another --output."
+        ) from None
+    with lock:
+        check_free(run, resume)
+        if (run / CONFIG).exists():
+            check_same(run, config)
+        else:
+            write_json(run / CONFIG, config)
+        yield
+    shutil.rmtree(run / CHECKPOINT)
+
+
+def check_same(run: Path, config: Mapping[str, Any]) -> None:
+    stored, wanted = read_json(run / CONFIG), json.loads(json.dumps(config))
+    if changed := [key for key in wanted if key != "command" and stored.get(key) != wanted[key]]:
+        raise OrthnerError(
+            f"{run} was started with another {changed[0]}; see {run / CONFIG}. "
+            "Repeat the first command, or name another folder with --output."
+        )
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_json(path: Path, value: Mapping[str, Any]) -> None:
+    write_text(path, [json.dumps(value, indent=2), "\n"])

@@ -1,0 +1,77 @@
+"""The loss and the update of one batch, for `model.fit`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from train.examples import UNLABELLED
+from train.recipes import Recipe
+
+
+class Trainer(keras.Model):
+    """Wraps the functional model, so that the saved model holds nothing of training."""
+
+    def __init__(self, network: keras.Model, tasks: int, recipe: Recipe, steps: int) -> None:
+        super().__init__()
+        self.network, self._tasks, self._recipe = network, tasks, recipe
+        self.mean_loss = keras.metrics.Mean("loss")
+        self.tokens = keras.metrics.Sum("tokens", dtype=tf.float64)
+        # The legacy optimizers update a weight in one op, and only the rows that a batch used.
+        if recipe.optimizer == "adam":
+            rate = keras.optimizers.schedules.CosineDecay(recipe.learning_rate, steps)
+            optimizer = keras.optimizers.legacy.Adam(rate, beta_2=0.99)
+        else:
+            optimizer = keras.optimizers.legacy.Adadelta(recipe.learning_rate, 0.95, 1e-6)
+        self.compile(optimizer, jit_compile=False)
+
+    def optimizer_state(self) -> list[tf.Variable]:
+        """Made now rather than at the first step, so that a checkpoint can fill it."""
+        self.optimizer._create_all_weights(self.network.trainable_weights)
+        return list(self.optimizer.weights)
+
+    def batch_loss(
+        self, inputs: dict[str, tf.Tensor], tags: tf.Tensor, training: bool
+    ) -> tf.Tensor:
+        """The mean negative log-likelihood of a sentence, over the tasks that it is tagged for."""
+        outputs = self.network(inputs, training=training)
+
+        def task_loss(task: int) -> tf.Tensor:
+            crf, potentials = self.network.get_layer(f"crf_{task}"), outputs[f"potentials_{task}"]
+
+            def loss() -> tf.Tensor:
+                likelihood = crf.log_likelihood(potentials, tags[..., task], outputs["lengths"])
+                return -tf.reduce_mean(likelihood)
+
+            if self._tasks == 1:
+                return loss()
+            return tf.cond(tags[0, 0, task] != UNLABELLED, loss, lambda: 0.0)
+
+        return tf.add_n([task_loss(task) for task in range(self._tasks)])
+
+    def train_step(self, data: tuple[dict[str, tf.Tensor], tf.Tensor]) -> dict[str, Any]:
+        inputs, tags = data
+        weights = self.network.trainable_weights
+        with tf.GradientTape() as tape:
+            loss = objective = self.batch_loss(inputs, tags, training=True)
+            if self._recipe.l2:
+                kernels = [weight for weight in weights if "kernel" in weight.name]
+                objective += self._recipe.l2 * 2 * tf.add_n(list(map(tf.nn.l2_loss, kernels)))
+        gradients = [self._summed(gradient) for gradient in tape.gradient(objective, weights)]
+        gradients, _ = tf.clip_by_global_norm(gradients, self._recipe.clip_norm)
+        self.optimizer.apply_gradients(zip(gradients, weights, strict=True))
+        self.mean_loss.update_state(loss)
+        self.tokens.update_state(tf.math.count_nonzero(inputs["word"]))
+        return {"loss": self.mean_loss.result(), "tokens": self.tokens.result()}
+
+    def _summed(self, gradient: Any) -> Any:
+        """An embedding's gradient repeats rows, which would falsify its norm."""
+        if not isinstance(gradient, tf.IndexedSlices):
+            return gradient
+        if self._recipe.optimizer == "adam":  # it updates every row anyway
+            return tf.convert_to_tensor(gradient)
+        rows, place = tf.unique(gradient.indices)
+        values = tf.math.unsorted_segment_sum(gradient.values, place, tf.size(rows))
+        return tf.IndexedSlices(values, rows, gradient.dense_shape)

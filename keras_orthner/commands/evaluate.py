@@ -64,10 +64,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     mapping = parse_label_map(arguments.map)
-    gold = _read_gold(arguments)
+    gold, notes = _read_gold(arguments)
     if arguments.predictions is not None:
         system = {"predictions": arguments.predictions}
-        predicted = pair_documents(gold, _read_predictions(arguments), arguments.predictions)
+        unordered, more_notes = _read_predictions(arguments)
+        notes += more_notes
+        predicted = pair_documents(gold, unordered, arguments.predictions)
         offered = comparable_labels(labels_of(gold), labels_of(predicted), mapping)
     else:
         with Tagger.load(arguments.model) as tagger:
@@ -82,6 +84,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.html:
         write_text(arguments.html, render_page(evaluation, system))
+    say_notes(notes)  # only now, so that a mistake gets one line
     if arguments.json:
         report = json.dumps(as_record(evaluation, system), indent=2)
     else:
@@ -89,17 +92,17 @@ def run(arguments: argparse.Namespace) -> None:
     sys.stdout.buffer.write(f"{report}\n".encode(errors="backslashreplace"))
 
 
-def _read_gold(arguments: argparse.Namespace) -> list[Document]:
+def _read_gold(arguments: argparse.Namespace) -> tuple[list[Document], Notes]:
     paths = arguments.gold or ["-"]
     if "-" in paths and (arguments.predictions == "-" or sys.stdin.isatty()):
         raise OrthnerError("No gold files were given. Name them first: orthner evaluate GOLD...")
-    documents = _read(paths, read_options(arguments, annotated=True), arguments.html, "gold")
+    documents, notes = _read(paths, read_options(arguments, annotated=True), arguments.html, "gold")
     if not documents:
         raise OrthnerError("The gold has no documents. Give annotated files as GOLD.")
-    return documents
+    return documents, notes
 
 
-def _read_predictions(arguments: argparse.Namespace) -> list[Document]:
+def _read_predictions(arguments: argparse.Namespace) -> tuple[list[Document], Notes]:
     """The gold's reading options would misread what `orthner tag` wrote from it."""
     options = ReadOptions(None, "utf-8", (), None, annotated=True)
     try:
@@ -113,7 +116,9 @@ def _read_predictions(arguments: argparse.Namespace) -> list[Document]:
         raise
 
 
-def _read(paths: list[str], options: ReadOptions, page: Path | None, side: str) -> list[Document]:
+def _read(
+    paths: list[str], options: ReadOptions, page: Path | None, side: str
+) -> tuple[list[Document], Notes]:
     notes = Notes()
     sources = find_sources(paths, options, notes)
     try:
@@ -122,8 +127,7 @@ def _read(paths: list[str], options: ReadOptions, page: Path | None, side: str) 
         error.remedy = "Give another path to --html"
         raise
     documents = list(read_sources(sources, options, notes))
-    say_notes(Notes({f"in the {side}, {phrase}": count for phrase, count in notes.items()}))
-    return documents
+    return documents, Notes({f"in the {side}, {phrase}": count for phrase, count in notes.items()})
 
 
 def _report(evaluation: Evaluation, system: Mapping[str, str]) -> Iterator[str]:

@@ -24,7 +24,7 @@ h3 { margin: 0; font-size: .75rem; opacity: .7; }
 .tables { display: flex; flex-wrap: wrap; align-items: start; gap: 0 3rem; }
 .tables div { max-width: 100%; overflow-x: auto; }
 table { border-collapse: collapse; margin: 1rem 0; font-size: .9rem; overflow-wrap: normal; }
-caption { font-weight: 600; text-align: left; }
+caption { font-weight: 600; text-align: left; white-space: nowrap; }
 th, td { padding: 0 1rem 0 0; border-bottom: 1px solid #8884; text-align: left; }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 article { display: grid; grid-template-columns: 1fr 1fr; gap: 0 2rem; }

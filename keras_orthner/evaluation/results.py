@@ -6,6 +6,8 @@ import shlex
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -126,8 +128,7 @@ def comparable_labels(gold: set[str], offered: set[str], mapping: LabelMap) -> s
     if given and not wanted:
         raise OrthnerError("The gold has no mentions. Give annotated files as GOLD.")
     if offered and wanted.isdisjoint(given):
-        old = min(wanted)
-        rule = f"{old}={min(given or offered, key=lambda new: (_unlike(old, new), new))}"
+        rule = "=".join(max(product(sorted(gold), sorted(given or offered)), key=_likeness))
         raise OrthnerError(
             f"The gold's labels ({', '.join(sorted(wanted))}) and the predicted labels "
             f"({', '.join(sorted(given)) or 'none'}) share no name. "
@@ -136,8 +137,8 @@ def comparable_labels(gold: set[str], offered: set[str], mapping: LabelMap) -> s
     return given
 
 
-def _unlike(one: str, other: str) -> bool:
-    return one.casefold() not in other.casefold() and other.casefold() not in one.casefold()
+def _likeness(labels: tuple[str, str]) -> float:
+    return SequenceMatcher(None, labels[0].casefold(), labels[1].casefold()).ratio()
 
 
 def _scores(outcomes: Iterable[Outcome], labels: list[str], hits: set[Kind]) -> Scores:

@@ -48,15 +48,15 @@ def error_tables(evaluation: Evaluation, examples: int | None = None) -> list[Ta
     """The count of each kind of error, then the commonest `examples` of each."""
     errors = evaluation.errors
     totals = [[kind, f"{errors[kind].total:,}", meaning] for kind, meaning in ERROR_KINDS.items()]
-    commonest = [
-        [kind, f"{count:,}", _quoted(mistake.gold), _quoted(mistake.predicted)]
-        for kind in errors
-        for mistake, count in errors[kind].commonest[:examples]
-    ]
     tables = [Table("Errors", [["kind", "count", "meaning"], *totals], range(1, 2))]
-    if commonest:
-        headings = ["kind", "count", "gold", "predicted"]
-        tables.append(Table("Commonest errors", [headings, *commonest], range(1, 2)))
+    for kind, (_, commonest) in errors.items():
+        if commonest:
+            sides = [side for side, name in commonest[0][0]._asdict().items() if name]
+            rows = [
+                [f"{count:,}", *(_quoted(name) for name in mistake if name)]
+                for mistake, count in commonest[:examples]
+            ]
+            tables.append(Table(f"Commonest errors: {kind}", [["count", *sides], *rows], range(1)))
     return tables
 
 
@@ -73,9 +73,7 @@ def _score_rows(scores: Scores) -> list[list[str]]:
     ]
 
 
-def _quoted(name: Name | None) -> str:
-    if name is None:
-        return "-"
+def _quoted(name: Name) -> str:
     text = name.text
     if len(text) > _LONGEST_EXAMPLE:  # keep both ends, where boundary errors show
         text = f"{text[: _LONGEST_EXAMPLE // 2]}...{text[-_LONGEST_EXAMPLE // 2 :]}"

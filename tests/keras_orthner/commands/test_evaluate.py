@@ -78,7 +78,7 @@ def test_printed_report(evaluate):
     assert "Gold: 2 documents, 5 mentions" in lines
     assert "micro average 40.00 40.00 40.00 5 5" in lines
     assert "95% interval 33.3-50.0 33.3-50.0 40.0-40.0" in lines
-    assert 'label 1 "BRCA2" Gene "BRCA2" Disease' in lines
+    assert '1 "BRCA2" Gene "BRCA2" Disease' in lines
 
 
 def test_the_commonest_error_comes_first(evaluate):
@@ -109,6 +109,13 @@ def test_labels_that_share_no_name_point_to_map(evaluate):
     assert "--map DISEASE=Disease" in evaluate(*documents, status=2)
     for rule in ("DISEASE=Disease", "Disease=DISEASE"):
         assert evaluate(*documents, "--json", "--map", rule)["f1"] == 100
+
+
+def test_the_likeliest_rule_is_suggested_with_no_other_line(orthner, folder):
+    (folder / "gold.conll").write_text("gout\tI-Composite\nasthma\tI-SpecificDisease\n")
+    (folder / "tagged.conll").write_text("gout\tI-Chemical\nasthma\tI-Disease\n")
+    error = orthner("gold.conll", "--predictions", "tagged.conll", status=2)
+    assert "--map SpecificDisease=Disease" in error
 
 
 def test_no_mentions_at_all(evaluate):

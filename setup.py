@@ -41,6 +41,7 @@ setup(
         "lxml>=5",
         "numpy>=1.26",
         "pooch>=1.8",
+        "requests>=2.19",
         "tqdm>=4.66",
     ],
     extras_require={

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from keras_orthner import __version__
-from keras_orthner.commands import convert, shell, tag
+from keras_orthner.commands import convert, evaluate, shell, tag
 from keras_orthner.commands.highlight import harmless
 from keras_orthner.errors import OrthnerError
 
 _COMMANDS = {
     "tag": (tag, "Find mentions in text."),
+    "evaluate": (evaluate, "Score a model, or its predictions, against gold annotations."),
     "convert": (convert, "Convert documents from one format to another."),
 }
 

@@ -34,7 +34,12 @@ def annotation_files(path: Path | None) -> list[Path]:
     """The standoff files beside a `.txt`. The first holds its mentions."""
     if path is None or path.suffix.lower() != ".txt":
         return []
-    return [file for suffix in SUFFIXES if (file := path.with_suffix(suffix)).is_file()]
+    return [file for suffix in SUFFIXES if (file := beside(path, suffix))]
+
+
+def beside(path: Path, suffix: str) -> Path | None:
+    """The file of the same name with this extension, in lower or upper case."""
+    return next(filter(Path.is_file, map(path.with_suffix, (suffix, suffix.upper()))), None)
 
 
 def read(reading: Reading) -> Iterator[Document]:

@@ -12,6 +12,7 @@ from keras_orthner.formats.source import Notes, Reading
 
 DOCUMENT_START = "-DOCSTART-"
 _TAG = re.compile(r"O|[BIESLU](?:[-_]\S.*)?")
+_SPREADSHEET_QUOTED = re.compile(r'"(?:""|[^",]*,[^"]*)"')
 _TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "bio", "iob"}
 
 _Sentence = list[tuple[str, str]]
@@ -29,16 +30,28 @@ def recognise(head: str) -> bool:
     lines = [line for line in head.splitlines()[:200] if line.strip() and line[0] != "#"]
     if lines and lines[0].startswith(DOCUMENT_START):
         return True
-    tagged = [row for row in map(_fields, lines) if len(row) > 1 and _TAG.fullmatch(row[-1])]
+    tagged = {
+        number: row
+        for number, row in enumerate(map(_fields, lines))
+        if len(row) > 1 and _TAG.fullmatch(row[-1])
+    }
     if not tagged or 2 * len(tagged) < len(lines):
         return False
-    # Prose may end like a tag too: "hepatitis B", "blood group O", "of B-cells".
-    if all("\t" in line for line in lines):
+    if all("\t" in lines[number] for number in tagged):
         return True
-    regular = len({len(row) for row in tagged}) == 1
-    if len(tagged) >= 3 and any(row[-1] == "O" for row in tagged):
-        return regular or len(tagged) >= 10
-    return regular and all(re.match(r"[BIES]-[A-Z]", row[-1]) for row in tagged[:1])
+    # Between spaces, prose may end like a tag too: "hepatitis B", "group O", "of B-cells".
+    tags = [row[-1] for row in tagged.values()]
+    regular = len({len(row) for row in tagged.values()}) == 1
+    if len(tags) >= 3 and "O" in tags:
+        return regular or len(tags) >= 10
+    return regular and any(re.match(r".-[A-Z]", tag) for tag in tags)
+
+
+def has_headings(head: str) -> bool:
+    """Whether these are tagged tokens under a line such as `text<TAB>label`."""
+    first, _, rest = head.lstrip().partition("\n")
+    fields = _fields(first.strip())
+    return len(fields) > 1 and fields[-1].lower() in _TAG_HEADINGS and recognise(rest)
 
 
 def read(reading: Reading) -> Iterator[Document]:
@@ -67,7 +80,7 @@ def _sentences(reading: Reading) -> Iterator[_Sentence | None]:
         if not fields or fields[0].startswith(DOCUMENT_START):
             if rows:
                 numbered = width > 2 and (_counts_up(rows) if len(rows) > 1 else numbered)
-                yield [(columns[numbered], columns[-1]) for columns in rows]
+                yield [(_unquoted(row[numbered], reading.notes), row[-1]) for row in rows]
                 rows = []
             if fields:
                 yield None
@@ -86,6 +99,13 @@ def _sentences(reading: Reading) -> Iterator[_Sentence | None]:
                 f"{brief(row)} is not a token followed by its tag",
                 "End each line with a tag such as O, B-Disease or I-Disease",
             )
+
+
+def _unquoted(token: str, notes: Notes) -> str:
+    if token[:1] != '"' or not _SPREADSHEET_QUOTED.fullmatch(token):
+        return token
+    notes["tokens freed of a spreadsheet's quotation marks"] += 1
+    return token[1:-1].replace('""', '"')
 
 
 def _is_remark(row: str, fields: list[str], *, first: bool, inside: bool) -> bool:

@@ -90,11 +90,12 @@ def _raise(error: OSError) -> None:
 
 def _text_of(file: Path) -> Path:
     """A standoff file stands for the text beside it."""
-    if file.suffix not in brat.SUFFIXES:
+    if file.suffix.lower() not in brat.SUFFIXES:
         return file
-    text = file.with_suffix(".txt")
-    if not text.is_file():
-        raise FileError(file, None, f"its text, {text.name}, is missing", "Put it beside this file")
+    text = brat.beside(file, ".txt")
+    if text is None:
+        cause = f"its text, {file.stem}.txt, is missing"
+        raise FileError(file, None, cause, "Put it beside this file")
     return text
 
 

@@ -108,7 +108,8 @@ def _refuse_unknown(reading: Reading) -> None:
         remedy = "Unpack it, or save it as plain text or CSV"
         raise reading.error(None, "this is an archive, a PDF or an office file", remedy)
     if "\0" in head:
-        raise reading.undecodable(None)
+        cause = "this holds NUL characters, as binary files and UTF-16 do"
+        raise reading.error(None, cause, "Give --encoding utf-16-le, or the format with --from")
     root = markup.root_name(head)
     declared = head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html"))
     if root and (declared or suffix_of(reading.source.relative) == ".xml"):

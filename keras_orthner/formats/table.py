@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from keras_orthner.documents import Document
+from keras_orthner.formats import conll
 from keras_orthner.formats.building import brief, join_passages
 from keras_orthner.formats.mention_table import COLUMNS as MENTION_COLUMNS
 from keras_orthner.formats.source import Reading, suffix_of
@@ -32,7 +33,7 @@ class _Header(NamedTuple):
 def recognise(head: str) -> bool:
     """Whether the text opens with a header. In prose, a space follows each comma."""
     lines = head.lstrip("\r\n").splitlines()[:1]
-    return any(
+    return not conll.has_headings(head) and any(
         len(header.names) > 1 and not header.padded for header in _headers(lines, (), _DELIMITERS)
     )
 

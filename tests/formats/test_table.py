@@ -1,0 +1,56 @@
+import csv
+
+import pytest
+
+from keras_orthner import Document, Entity
+from keras_orthner.formats import write_documents
+
+CLEAN = 'pmid,title,abstract,year\n7,Gout,"Pain; ""bad"", too",2020\n8,Flu,,2021\n'
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": 'sep=;\npmid;title;abstract;year\n7;Gout;"Pain; ""bad"", too";2020\n8;Flu;;2021',
+    "tabs": 'pmid\ttitle\tabstract\tyear\n7\tGout\tPain; "bad", too\t2020\n8\tFlu\t\t2021\n',
+    "padded": 'pmid, title, abstract, year\n7, Gout, "Pain; ""bad"", too", 2020\n8, Flu, , 2021',
+    "letter case": CLEAN.replace("pmid,title,abstract", "PMID,Title ,ABSTRACT"),
+    "empty rows": CLEAN.replace("\n", "\n,,,\n\n"),
+    "empty columns": CLEAN.replace("\n", ",,\n"),
+    "heading": "Title,My search,,\n\n" + CLEAN,
+    "header again": CLEAN.replace("8,", "pmid,title,abstract,year\n8,"),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_table_as_people_save_it(read, saved):
+    assert [(d.id, d.text, d.meta) for d in read("a.csv", SAVED[saved])] == [
+        ("7", 'Gout Pain; "bad", too', {"year": "2020"}),
+        ("8", "Flu", {"year": "2021"}),
+    ]
+
+
+def test_named_columns(read):
+    documents = read("a.txt", "Key;Note\nx;gout\n", text_columns=["note"], id_column="key")
+    assert documents == [Document("x", "gout")]
+
+
+def test_tsv_text_may_open_with_a_quotation_mark(read):
+    documents = read("a.tsv", 'id\ttext\n1\t"Silent" gout\n2\t"a\tb"\n')
+    assert [document.text for document in documents] == ['"Silent" gout', "a\tb"]
+
+
+def test_a_cell_may_hold_a_full_text(read):
+    text = "gout,\r\n" * 30_000
+    assert read("a.csv", f'text\n"{text}"\n') == [Document("a-1", text)]
+
+
+@pytest.mark.parametrize("text", ["=SUM(A1)", "+1", "-1", "@A1", " =A1", "\tx"])
+@pytest.mark.parametrize(("name", "delimiter"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_mentions_are_never_formulas(tmp_path, text, name, delimiter):
+    entities = [Entity(0, len(text), text, text, 0.5)]
+    plain = Document("2", 'a,"β"', [Entity(0, 5, "X", 'a,"β"')])
+    write_documents([Document(text, text, entities), plain], tmp_path / name)
+    with (tmp_path / name).open(encoding="utf-8", newline="") as file:
+        assert list(csv.reader(file, delimiter=delimiter)) == [
+            ["id", "start", "end", "label", "text", "score"],
+            [f"'{text}", "0", str(len(text)), f"'{text}", f"'{text}", "0.5"],
+            ["2", "0", "5", "X", 'a,"β"', ""],
+        ]

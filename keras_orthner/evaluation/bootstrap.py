@@ -6,9 +6,8 @@ Documents are resampled whole, as a name repeats within one and its errors repea
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import quantiles
 from typing import Literal, NamedTuple
-
-import numpy as np
 
 from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
@@ -64,6 +63,8 @@ def paired_bootstrap(
 
 def _resampled(documents: Sequence[Counts]) -> Iterator[Counts]:
     """Yield totals. The draws depend on the number of documents alone, which pairs systems."""
+    import numpy as np  # here, so that the other commands start without it
+
     size = len(documents)
     if size < 2:
         raise OrthnerError("A bootstrap needs two documents or more. Split the text into several.")
@@ -75,4 +76,5 @@ def _resampled(documents: Sequence[Counts]) -> Iterator[Counts]:
 
 
 def _interval(values: list[float]) -> Interval:
-    return Interval(*np.percentile(values, [2.5, 97.5]).tolist())
+    low, *_, high = quantiles(values, n=40, method="inclusive")  # steps of 2.5%
+    return Interval(low, high)

@@ -22,6 +22,9 @@ def pair_documents(
     """
     if _same_texts(gold, predicted) and _ids(gold) != _ids(predicted):
         return list(predicted)
+    if len(gold) == len(predicted) and _ids(gold).isdisjoint(_ids(predicted)):
+        for truth, guess in zip(gold, predicted, strict=True):
+            _check_text(truth, guess, source)
     waiting: dict[str, deque[Document]] = defaultdict(deque)
     for document in predicted:
         waiting[document.id].append(document)
@@ -59,7 +62,12 @@ def _check_text(truth: Document, guess: Document, source: str) -> None:
         start = next(index for index, (one, other) in pairs if one != other)
         place = slice(start, start + _QUOTED_CHARACTERS)
         cause = (
-            f"document {truth.id!r} has {guess.text[place]!r} at character {start}, "
+            f"document {guess.id!r} has {guess.text[place]!r} at character {start}, "
             f"where the gold has {truth.text[place]!r}"
         )
-        raise FileError(source, None, cause, "Tag the gold text unchanged, so that offsets agree")
+        remedy = "Tag the gold text unchanged, so that offsets agree"
+        if guess.tokens and not truth.tokens:
+            remedy = "CoNLL puts spaces between tokens, so convert the gold to CoNLL too"
+        elif truth.id != guess.id:
+            remedy = "Give the gold's documents under their own ids, or in the same order"
+        raise FileError(source, None, cause, remedy)

@@ -9,6 +9,11 @@ FAULTS = {
     "missing": ([A], "lacks 1 of the 2 gold documents, such as 'b'"),
     "extra": ([A, B, C], "the gold lacks 1 of its 3 documents, such as 'c'"),
     "repeated": ([A, B, A], "the gold lacks 1 of its 3 documents, such as 'a'"),
+    "other ids and order": ([Document("1", B.text), Document("2", A.text)], "in the same order"),
+    "tokenised": (
+        [Document("1", "Gout .", tokens=[(0, 4), (5, 6)]), Document("2", "Asthma .")],
+        "convert the gold to CoNLL too",
+    ),
     "replaced": ([A, C], "such as 'b', and has 'c' instead"),
     "changed": (
         [A, Document("b", "Asthma .")],

@@ -35,18 +35,14 @@ def render(
         pieces = ["\n"] if number else []
         if ids:
             pieces.append(paint(f"# {document.id}", _FAINT) + "\n")
-        new_line = False
-        for start, end, over, ends_passage in segments(document):
+        for start, end, over, needs_line_break in segments(document):
             text = document.text[start:end]
-            if new_line:
-                text = text.lstrip(" ")
             pieces += [paint("[", style_of(e.label)) for e in over if e.start == start]
             pieces.append(paint(text, style_of(over[-1].label) if over else ""))
             for _, last, label, _, score in reversed(over):
                 if last == end:
                     caption = label if score is None else f"{label} {score:.2f}"
                     pieces += [paint("]", style_of(label)), paint(f"{{{caption}}}", _FAINT)]
-            new_line = ends_passage and "\n" not in document.text[end - 1 : end + 1]
-            if new_line:
+            if needs_line_break:
                 pieces.append("\n")
         yield "".join(pieces).rstrip("\n") + "\n"

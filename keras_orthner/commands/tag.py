@@ -6,6 +6,7 @@ import argparse
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from keras_orthner.commands.options import add_input_options, add_output_options
 from keras_orthner.commands.runner import run_files
@@ -53,6 +54,10 @@ def tag_inputs(arguments: argparse.Namespace, make_tagger: Callable[[], Tagger])
                 "Give one or the other, and put the text in quotes."
             )
         given = [Document(str(number), text) for number, text in enumerate(arguments.text, 1)]
+    elif not arguments.paths and _ends_with_path(arguments.labels or []):
+        raise OrthnerError(
+            f"{arguments.labels[-1]} was taken for a label. Give paths before --labels."
+        )
 
     def step(documents: Iterable[Document]) -> Iterator[Document]:
         with make_tagger() as tagger:
@@ -85,6 +90,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     tag_inputs(arguments, lambda: Tagger.load(arguments.model, threads=arguments.threads))
+
+
+def _ends_with_path(labels: list[str]) -> bool:
+    """`--labels` takes every word after it, and the command would wait for standard input."""
+    return len(labels) > 1 and Path(labels[-1]).exists()
 
 
 def _text(value: str) -> str:

@@ -65,7 +65,7 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
 
 
 def _marked(document: Document, hues: dict[str, int]) -> Iterator[str]:
-    for start, end, over, ends_passage in segments(document):
+    for start, end, over, needs_line_break in segments(document):
         text = _escape(document.text[start:end])
         if over:
             overlap = ' class="overlap"' if len(over) > 1 else ""
@@ -78,7 +78,7 @@ def _marked(document: Document, hues: dict[str, int]) -> Iterator[str]:
             if last == end:
                 caption = _escape(label) + ("" if score is None else f"&nbsp;{score:.2f}")
                 yield f'<small style="--hue:{hues[label]}">{caption}</small>'
-        if ends_passage and "\n" not in document.text[end - 1 : end + 1]:
+        if needs_line_break:
             yield "<br>"
 
 

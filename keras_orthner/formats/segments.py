@@ -16,17 +16,21 @@ class Segment(NamedTuple):
     start: int
     end: int
     entities: tuple[Entity, ...]
-    ends_passage: bool
+    needs_line_break: bool  # a passage ends here, and the text has no line break of its own
 
 
 def segments(document: Document) -> Iterator[Segment]:
     opening = defaultdict(list)
     for entity in sorted(document.entities, key=lambda entity: -entity.end):
         opening[entity.start].append(entity)
-    size = len(document.text)
-    passage_ends = {passage.end for passage in document.passages} - {size}
-    edges = {0, size, *opening, *passage_ends, *(entity.end for entity in document.entities)}
+    text = document.text
+    line_ends = {
+        end + text.startswith(" ", end)  # the space between passages must not indent the next
+        for _, end, _ in document.passages
+        if 0 < end < len(text) and not {"\n", "\r"}.intersection(text[end - 1 : end + 1])
+    }
+    edges = {0, len(text), *opening, *line_ends, *(entity.end for entity in document.entities)}
     over: tuple[Entity, ...] = ()
     for start, end in pairwise(sorted(edges)):
         over = (*(entity for entity in over if entity.end > start), *opening.get(start, ()))
-        yield Segment(start, end, over, end in passage_ends)
+        yield Segment(start, end, over, end in line_ends)

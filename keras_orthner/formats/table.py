@@ -111,11 +111,11 @@ def _header(reading: Reading, top: list[str]) -> _Header:
     if not headers:
         line, row = next((line, row) for line, row in enumerate(top, 1) if row.strip())
         needed = " and ".join(map(repr, wanted)) or "'text', 'title' or 'abstract'"
-        raise reading.error(
-            line,
-            f"no header names {needed}; the first row is {brief(row.strip())}",
-            "Name the text's column with --text-column, or give the format with --from",
-        )
+        cause = f"no header names {needed}; the first row is {brief(row.strip())}"
+        remedy = "Name the text's column with --text-column"
+        if re.search(r"\b[BI]-\w", "".join(top)):
+            remedy += ". If this is CoNLL, end each line with a tab and an unquoted tag"
+        raise reading.error(line, cause, remedy)
     # A heading above the table, such as "Title,My search", names fewer columns than the header.
     header = max(headers, key=lambda header: sum(map(bool, header.names)))
     if above := sum(bool(line.strip(f'{_DELIMITERS}" \r\n')) for line in top[: header.line - 1]):

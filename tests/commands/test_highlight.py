@@ -21,7 +21,7 @@ ROW = json.dumps(
         "passages": [{"start": 0, "end": 16}],
     }
 )
-SHOWN = "# a\\u0007\n[[BRCA2]{Gene 0.99} deficiency]{Disease}\n\\u001b[2J\\u009b\\u000d\\u202e\n"
+SHOWN = "# a\\u0007\n[[BRCA2]{Gene 0.99} deficiency]{Disease} \n\\u001b[2J\\u009b\\u000d\\u202e\n"
 
 
 def on_terminal(*arguments, **variables):

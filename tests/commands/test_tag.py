@@ -63,6 +63,7 @@ def test_filters(tag, expected):
         ("absent.txt", "absent.txt"),
         ("bad.jsonl", "bad.jsonl:1:"),
         ("--text gout bad.jsonl", "one or the other"),
+        ("--labels Gene bad.jsonl", "paths before --labels"),
         ("--text gout --min-score 50", "from 0 to 1"),
         ("--text gout --min-score nan", "from 0 to 1"),
         ("--text gout --threads 0", "1 or more"),

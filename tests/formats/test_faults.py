@@ -29,6 +29,7 @@ FAULTS = [
     ("a.pubtator", "1|t|Gout\n2|a|Pain", 2, "does not follow its title"),
     ("a.tsv", "Mutant\tO\np53\n", 2, "'p53' is not a token followed by its tag"),
     ("a.conll", "of O\nvitamin D B-Chemical\n", 2, "expected 2 columns, found 3"),
+    ("a.tsv", "gout\tB-Disease\tchecked\n", 1, "If this is CoNLL"),
     ("a.conll", "gout\tDisease\n", 1, "B-Disease"),
     ("a.xml", bioc_xml(bioc_passage(0, "in gout", bioc_annotation(1, 4, "gout"))), 4, "'n go'"),
     ("a.xml", bioc_xml("<passage><text>a</text></passage>"), 2, "has no 'offset'"),

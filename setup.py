@@ -32,6 +32,8 @@ setup(
         f"tensorflow-addons==0.23.0; {TRAINS}",
         f"tensorflow-serving-api==2.15.1; {TRAINS}",
         f"gensim>=4.4,<5; {TRAINS}",
+        f"matplotlib>=3.8; {TRAINS}",
+        f"tabulate>=0.9; {TRAINS}",
         f"tensorflow>=2.16; {ONLY_TAGS}",
         f"tensorflow-serving-api>=2.16; {ONLY_TAGS}",
         "aiohttp>=3.9",

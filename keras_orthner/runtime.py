@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import logging
 import os
+import re
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+_STDERR = 2
+# Recent TensorFlows log while their libraries load, before they read TF_CPP_MIN_LOG_LEVEL.
+_NATIVE_LOG_LINE = re.compile(rb"[IWE]\d{4} \d\d:\d\d:|WARNING: All log messages before absl")
+_importing = threading.Lock()
 
 
 def usable_cores() -> int:
@@ -16,11 +27,28 @@ def usable_cores() -> int:
 
 def import_tensorflow() -> Any:
     """Return the `tensorflow` module. Set TF_CPP_MIN_LOG_LEVEL=0 to see its start-up messages."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "3"
     # Gives each session its own threads, so a tagger's settings never slow its host program.
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")
-    import tensorflow as tf
+    with _importing:
+        if quiet and "tensorflow" not in sys.modules and sys.__stderr__ is not None:
+            with _without_native_logs():
+                import tensorflow
+    import tensorflow
 
-    if os.environ["TF_CPP_MIN_LOG_LEVEL"] == "3":
-        tf.get_logger().setLevel(logging.ERROR)
-    return tf
+    if quiet:
+        tensorflow.get_logger().setLevel(logging.ERROR)
+    return tensorflow
+
+
+@contextmanager
+def _without_native_logs() -> Iterator[None]:
+    """Hold back standard error, then pass on all that is not a C++ log line."""
+    with tempfile.TemporaryFile() as held, os.fdopen(os.dup(_STDERR), "wb") as stderr:
+        os.dup2(held.fileno(), _STDERR)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), _STDERR)
+            held.seek(0)
+            stderr.writelines(line for line in held if not _NATIVE_LOG_LINE.match(line))

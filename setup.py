@@ -11,6 +11,8 @@ ONLY_TAGS = (
     "python_version >= '3.12' or (sys_platform != 'darwin'"
     " and (sys_platform != 'linux' or platform_machine != 'x86_64'))"
 )
+# From 26, pyarrow needs NumPy 2 without declaring it, and TensorFlow 2.15 needs NumPy 1.
+PYARROW = [f"pyarrow>=18,<26; {TRAINS}", f"pyarrow>=18; {ONLY_TAGS}"]
 PACKAGES = ["keras_orthner", "train", "export", "serving"]
 
 setup(
@@ -47,8 +49,19 @@ setup(
         "tqdm>=4.66",
     ],
     extras_require={
-        "parquet": ["pyarrow>=14"],
-        "test": ["bioc", "hypothesis", "psutil", "pytest", "pytest-xdist", "seqscore", "trustme"],
+        "parquet": PYARROW,
+        "spark": ["pandas>=2.2", "pyspark>=4,<5", *PYARROW],
+        "test": [
+            "bioc",
+            "duckdb",
+            "hypothesis",
+            "pandas",
+            "psutil",
+            "pytest",
+            "pytest-xdist",
+            "seqscore",
+            "trustme",
+        ],
         "lint": ["import-linter", "mypy", "ruff"],
     },
 )

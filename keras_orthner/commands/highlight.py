@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
+from keras_orthner.commands.shell import harmless
 from keras_orthner.documents import Document
 from keras_orthner.formats.segments import segments
 from keras_orthner.formats.source import Notes
 
-# C0 and C1 controls but tab and newline, and the marks that reorder what follows them.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _COLOURS = ("1;36", "1;35", "1;32", "1;33", "1;34", "1;31")
 _FAINT = "2"
-
-
-def harmless(text: str) -> str:
-    """The text with whatever a terminal would obey spelt out, as JSON would spell it."""
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text.replace("\r\n", "\n"))
 
 
 def render(

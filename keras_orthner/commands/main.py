@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 from keras_orthner import __version__
 from keras_orthner.commands import convert, evaluate, shell, tag
-from keras_orthner.commands.highlight import harmless
-from keras_orthner.errors import OrthnerError
 
 _COMMANDS = {
     "tag": (tag, "Find mentions in text."),
@@ -26,8 +24,5 @@ def _run(argv: Sequence[str] | None) -> int | None:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (module, summary) in _COMMANDS.items():
         module.add_arguments(commands.add_parser(name, help=summary, description=summary))
-    try:
-        arguments = parser.parse_args(argv)
-        return _COMMANDS[arguments.command][0].run(arguments)
-    except OrthnerError as error:  # it may quote an id or a file's name
-        raise OrthnerError(harmless(str(error))) from None
+    arguments = parser.parse_args(argv)
+    return _COMMANDS[arguments.command][0].run(arguments)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from keras_orthner.commands import highlight
 from keras_orthner.commands.options import read_options, say_notes
-from keras_orthner.commands.shell import say
+from keras_orthner.commands.shell import harmless, say
 from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.discovery import find_sources, refuse_overwriting
@@ -79,7 +79,7 @@ def _print(results: Iterator[Document], format: Format, notes: Notes, to_termina
     first = list(islice(results, 1))  # an early error leaves not even a header
     pieces = format.render(chain(first, results), notes)
     if to_terminal and format.name != "highlight":
-        pieces = map(highlight.harmless, pieces)
+        pieces = map(harmless, pieces)
     sys.stdout.flush()
     stream = sys.stdout.buffer  # UTF-8 with untranslated line ends, whatever the locale
     for piece in pieces:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from typing import NoReturn
 from keras_orthner.errors import OrthnerError
 
 USER_ERROR = 2
+# C0 and C1 controls but tab and newline, and the marks that reorder what follows them.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Parser(argparse.ArgumentParser):
@@ -32,9 +35,14 @@ def positive(value: str) -> int:
     return int(value)
 
 
+def harmless(text: str) -> str:
+    """The text with whatever a terminal would obey spelt out, as JSON would spell it."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text.replace("\r\n", "\n"))
+
+
 def say(message: str = "") -> None:
-    """Print progress, which belongs on standard error."""
-    print(message, file=sys.stderr, flush=True)
+    """Print progress, which belongs on standard error. It may quote an id or a file's name."""
+    print(harmless(message).replace("\t", "\\u0009"), file=sys.stderr, flush=True)
 
 
 def run(command: Callable[[], int | None]) -> int:
@@ -53,5 +61,5 @@ def run(command: Callable[[], int | None]) -> int:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         message = f"{place}{error.strerror or error}."
-    say("error: " + " ".join(message.splitlines()))
+    say("error: " + " ".join(harmless(message).splitlines()))
     return USER_ERROR

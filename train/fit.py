@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from keras_orthner.commands.options import add_input_options, read_inputs
+from keras_orthner.commands.options import add_input_options, add_map_option, read_inputs
 from keras_orthner.commands.shell import Parser, positive, run, say
 from keras_orthner.errors import OrthnerError
 from keras_orthner.exports import find_export
@@ -54,14 +54,7 @@ def _parser() -> Parser:
     parser.add_argument("--epochs", type=positive, metavar="N", help="default: the recipe's")
     parser.add_argument("--seed", type=seed, default=DEFAULT_SEED, metavar="N")
     parser.add_argument("--init", metavar="MODEL|pretrained", help="fine-tune this model")
-    parser.add_argument(
-        "--map",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="OLD=NEW",
-        help="rename a label; OLD= drops it",
-    )
+    add_map_option(parser, where="in the data")
     parser.add_argument("--resume", action="store_true", help="go on with a stopped run")
     add_threads_option(parser)
     add_input_options(parser)

@@ -8,8 +8,13 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from keras_orthner.commands.highlight import harmless
-from keras_orthner.commands.options import add_input_options, read_options, say_notes
+from keras_orthner.commands.options import (
+    add_input_options,
+    add_map_option,
+    read_options,
+    say_notes,
+)
+from keras_orthner.commands.shell import harmless
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.evaluation.page import render_page
@@ -44,14 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a file or folder of tagged documents to score instead",
     )
-    parser.add_argument(
-        "--map",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="OLD=NEW",
-        help="rename a label in the gold and in the predictions; OLD= drops it",
-    )
+    add_map_option(parser, where="in the gold and in the predictions")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.add_argument(
         "--html",

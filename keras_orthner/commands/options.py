@@ -60,6 +60,17 @@ def add_output_options(parser: argparse.ArgumentParser, default: str) -> None:
     )
 
 
+def add_map_option(parser: argparse.ArgumentParser, where: str) -> None:
+    parser.add_argument(
+        "--map",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="OLD=NEW",
+        help=f"rename a label {where}; OLD= drops it",
+    )
+
+
 def read_options(arguments: argparse.Namespace, *, annotated: bool = False) -> ReadOptions:
     return ReadOptions(
         arguments.input_format,

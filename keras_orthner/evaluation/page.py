@@ -9,7 +9,7 @@ from keras_orthner.documents import Document
 from keras_orthner.evaluation.alignment import Kind, Outcome
 from keras_orthner.evaluation.results import Evaluation
 from keras_orthner.evaluation.tables import Table, describe, error_tables, score_tables
-from keras_orthner.formats.page import _HEAD, _counted, _escape, _marked
+from keras_orthner.formats.page import HEAD, counted, escape, marked
 
 _HUES: dict[Kind, int] = {
     "correct": 150,
@@ -34,16 +34,16 @@ main:has(input:checked) .faultless { display: none; }
 
 
 def render_page(evaluation: Evaluation, system: Mapping[str, str]) -> Iterator[str]:
-    yield _HEAD.replace(">Mentions<", ">Evaluation<").replace("</style>", f"{_STYLE}</style>")
+    yield HEAD.replace(">Mentions<", ">Evaluation<").replace("</style>", f"{_STYLE}</style>")
     yield "<h1>Evaluation</h1>\n"
     for line in describe(evaluation, system):
-        yield f"<p>{_escape(line)}</p>\n"
+        yield f"<p>{escape(line)}</p>\n"
     yield '<div class="tables">\n'
     yield from map(_table, (*score_tables(evaluation), *error_tables(evaluation)))
     yield "</div>\n"
     faulty = sum(not _faultless(outcomes) for _, outcomes in evaluation.documents)
     legend = "".join(f'<mark style="--hue:{hue}">{kind}</mark>' for kind, hue in _HUES.items())
-    choice = f'<input type="checkbox"> Show only the {_counted(faulty, "document")} with errors'
+    choice = f'<input type="checkbox"> Show only the {counted(faulty, "document")} with errors'
     yield f"<header>{legend}<label>{choice}</label></header>\n"
     for document, outcomes in evaluation.documents:
         yield _article(document, outcomes)
@@ -53,7 +53,7 @@ def render_page(evaluation: Evaluation, system: Mapping[str, str]) -> Iterator[s
 def _table(table: Table) -> str:
     def row(cells: list[str], tag: str) -> str:
         classes = ("number" if column in table.numeric else "text" for column in range(len(cells)))
-        pairs = zip(classes, map(_escape, cells), strict=True)
+        pairs = zip(classes, map(escape, cells), strict=True)
         return "<tr>" + "".join(f'<{tag} class="{name}">{cell}</{tag}>' for name, cell in pairs)
 
     headings, *body = table.rows
@@ -71,10 +71,10 @@ def _article(document: Document, outcomes: list[Outcome]) -> str:
                 caption = entity.label + ("" if outcome.kind == "correct" else f" ({outcome.kind})")
                 entities.append(entity._replace(label=caption))
                 hues[caption] = _HUES[outcome.kind]
-        text = "".join(_marked(replace(document, entities=tuple(entities)), hues))
+        text = "".join(marked(replace(document, entities=tuple(entities)), hues))
         sides += f"<section><h3>{heading}</h3><p>{text}</p></section>"
     state = "faultless" if _faultless(outcomes) else "faulty"
-    return f'<article class="{state}"><h2>{_escape(document.id)}</h2>{sides}</article>\n'
+    return f'<article class="{state}"><h2>{escape(document.id)}</h2>{sides}</article>\n'
 
 
 def _faultless(outcomes: list[Outcome]) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from keras_orthner.evaluation.alignment import ERROR_KINDS
 from keras_orthner.evaluation.bootstrap import METRICS
 from keras_orthner.evaluation.results import Evaluation, Name, Scores
-from keras_orthner.formats.page import _counted
+from keras_orthner.formats.page import counted
 from keras_orthner.scoring import Counts
 
 _LONGEST_EXAMPLE = 60
@@ -29,7 +29,7 @@ def describe(evaluation: Evaluation, system: Mapping[str, str]) -> list[str]:
     else:
         origin = f"Predictions: {system['predictions']} (recipe and training data unknown)"
     documents, mentions = len(evaluation.documents), evaluation.exact.micro.gold
-    size = f"Gold: {_counted(documents, 'document')}, {_counted(mentions, 'mention')}"
+    size = f"Gold: {counted(documents, 'document')}, {counted(mentions, 'mention')}"
     return [origin, size, *(f"Note: {note}" for note in evaluation.notes)]
 
 

@@ -11,7 +11,7 @@ from keras_orthner.documents import Document
 from keras_orthner.formats.segments import segments
 from keras_orthner.formats.source import Notes
 
-_HEAD = """<!DOCTYPE html>
+HEAD = """<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -47,45 +47,45 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
     hues: dict[str, int] = {}
     counts: Counter[str] = Counter()
     total = 0
-    yield _HEAD
+    yield HEAD
     for document in documents:
         total += 1
         for entity in document.entities:
             hues.setdefault(entity.label, round(205 + _GOLDEN_ANGLE * len(hues)) % 360)
             counts[entity.label] += 1
-        text = "".join(_marked(document, hues))
-        yield f"<article><h2>{_escape(document.id)}</h2><p>{text}</p></article>\n"
+        text = "".join(marked(document, hues))
+        yield f"<article><h2>{escape(document.id)}</h2><p>{text}</p></article>\n"
     # The legend is known only now. The style sheet moves it to the top.
     legend = "".join(
-        f'<mark style="--hue:{hues[label]}">{_escape(label)} <b>{count:,}</b></mark>'
+        f'<mark style="--hue:{hues[label]}">{escape(label)} <b>{count:,}</b></mark>'
         for label, count in counts.most_common()
     )
-    summary = f"{_counted(counts.total(), 'mention')} in {_counted(total, 'document')}"
+    summary = f"{counted(counts.total(), 'mention')} in {counted(total, 'document')}"
     yield f"</main>\n<header><h1>{summary}</h1>{legend}</header>\n</body>\n</html>\n"
 
 
-def _marked(document: Document, hues: dict[str, int]) -> Iterator[str]:
+def marked(document: Document, hues: dict[str, int]) -> Iterator[str]:
     for start, end, over, needs_line_break in segments(document):
-        text = _escape(document.text[start:end])
+        text = escape(document.text[start:end])
         if over:
             overlap = ' class="overlap"' if len(over) > 1 else ""
-            title = _escape(", ".join(f"{e.label} {e.start}-{e.end}" for e in over))
+            title = escape(", ".join(f"{e.label} {e.start}-{e.end}" for e in over))
             text = (
                 f'<mark{overlap} style="--hue:{hues[over[-1].label]}" title="{title}">{text}</mark>'
             )
         yield text
         for _, last, label, _, score in reversed(over):
             if last == end:
-                caption = _escape(label) + ("" if score is None else f"&nbsp;{score:.2f}")
+                caption = escape(label) + ("" if score is None else f"&nbsp;{score:.2f}")
                 yield f'<small style="--hue:{hues[label]}">{caption}</small>'
         if needs_line_break:
             yield "<br>"
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     """Control characters, which HTML forbids, become their Unicode pictures."""
     return _CONTROL.sub(lambda match: chr(0x2400 + ord(match[0])), html.escape(text))
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

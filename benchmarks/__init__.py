@@ -1,0 +1,1 @@
+"""Measurements, run from a checkout. docs/performance.md has their method."""

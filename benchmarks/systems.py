@@ -1,0 +1,148 @@
+"""How each system of the speed benchmark is measured."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from benchmarks.abstracts import Abstracts
+from benchmarks.processes import ROOT, ask, run_module
+from keras_orthner.commands.shell import say
+from keras_orthner.documents import Document
+from keras_orthner.exports import find_export
+from keras_orthner.formats import write_documents
+from keras_orthner.formats.files import whole_folder
+from train import runs
+from train.corpora import load_corpus
+
+Figures = dict[str, Any]
+
+# The slow systems get samples, which keeps a run to minutes.
+_BERT_ABSTRACTS, _BERT_WARM_UP, _STOCK_ABSTRACTS = 100, 2, 300
+_STOCK_TRAINS_ON_ONE_BATCH_IN = 5
+_SPACY_MODEL = ROOT / "runs" / "spacy-ncbi"
+
+
+@dataclass
+class Bench:
+    run: Path
+    abstracts: Abstracts
+    peers: str
+    sampled: bool
+    scratch: Path
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return dict(runs.read_json(self.run / runs.CONFIG))
+
+    @property
+    def corpus(self) -> str:
+        return str(self.config["trained_on"])
+
+    @cached_property
+    def file(self) -> Path:
+        return self.write("abstracts", self.abstracts.timed)
+
+    @cached_property
+    def tokens(self) -> list[int]:
+        return list(ask("token_counts", paths=[self.file])["tokens"][0])
+
+    def write(self, name: str, texts: list[str]) -> Path:
+        path = self.scratch / f"{name}.jsonl"
+        write_documents((Document(str(n), text) for n, text in enumerate(texts)), path)
+        return path
+
+    def sample(self, count: int) -> list[str]:
+        return self.abstracts.timed[:count] if self.sampled else self.abstracts.timed
+
+    def tagging(self, worker: str, texts: list[str], **request: Any) -> Figures:
+        request = {"warm_up": self.abstracts.warm_up, "singles": self.abstracts.singles, **request}
+        return self.credited(ask(worker, texts=texts, **request), len(texts))
+
+    def credited(self, figures: Figures, abstracts: int) -> Figures:
+        return _with_speed(
+            {**figures, "abstracts": abstracts, "tokens": sum(self.tokens[:abstracts])}
+        )
+
+
+def _with_speed(figures: Figures) -> Figures:
+    return {**figures, "tokens_per_second": figures["tokens"] / figures["seconds"]}
+
+
+def _tagger(bench: Bench, export: Path) -> Figures:
+    texts = bench.abstracts.timed
+    figures = bench.tagging("tagger", texts, model=export, corpus=bench.corpus)
+    limit = ask("matrix_limit", model=export, texts=texts)
+    return {
+        **figures,
+        "flops_per_token": limit["flops"] / figures["tokens"],
+        "machine_gflops": limit["flops_per_second"] / 1e9,
+        "share_of_limit": limit["flops"] / figures["seconds"] / limit["flops_per_second"],
+    }
+
+
+def _command(bench: Bench) -> Figures:
+    options = ("--model", bench.run, "--output", bench.scratch / "tagged.jsonl")
+    one, whole = (
+        run_module("keras_orthner", "tag", path, *options)
+        for path in (bench.write("one", bench.abstracts.singles[:1]), bench.file)
+    )
+    usage = {"seconds": whole.seconds, "peak_mb": whole.peak_mb, "start_up_seconds": one.seconds}
+    figures = bench.credited(usage, len(bench.abstracts.timed))
+    if (working := whole.seconds - one.seconds) > 0:  # on little text, noise can outweigh it
+        figures["tokens_per_second_after_start_up"] = figures["tokens"] / working
+    return figures
+
+
+def _stock(bench: Bench) -> Figures:
+    texts = bench.sample(_STOCK_ABSTRACTS)
+    return bench.credited(ask("stock", corpus=bench.corpus, texts=texts), len(texts))
+
+
+def _spacy(bench: Bench) -> Figures:
+    if not _SPACY_MODEL.exists():
+        say(f"Training spaCy's tagger, once, into {_SPACY_MODEL}.")
+        documents = [(d.text, [e[:3] for e in d.entities]) for d in load_corpus("ncbi").train]
+        with whole_folder(_SPACY_MODEL) as draft:
+            ask("spacy_training", python=bench.peers, documents=documents, folder=draft)
+    return bench.tagging("spacy_cnn", bench.abstracts.timed, python=bench.peers, model=_SPACY_MODEL)
+
+
+def _bert(bench: Bench) -> Figures:
+    warm_up = bench.abstracts.warm_up[:_BERT_WARM_UP]
+    return bench.tagging("bert", bench.sample(_BERT_ABSTRACTS), python=bench.peers, warm_up=warm_up)
+
+
+def _training(bench: Bench) -> Figures:
+    config, folder = bench.config, bench.scratch / "run"
+    usage = run_module(
+        "train.fit",
+        *("--corpus", bench.corpus, "--recipe", config["recipe"]["name"]),
+        *("--architecture", config["architecture"], "--epochs", 2, "--output", folder),
+        *(("--vectors", "none") if config["vectors"] == "none" else ()),
+    )
+    epoch = runs.read_json(folder / runs.METRICS)["history"][-1]  # the first builds the graph
+    return _with_speed(
+        {"tokens": epoch["tokens"], "seconds": epoch["seconds"], "peak_mb": usage.peak_mb}
+    )
+
+
+def _stock_training(bench: Bench) -> Figures:
+    every = _STOCK_TRAINS_ON_ONE_BATCH_IN if bench.sampled else 1
+    return _with_speed(ask("stock", corpus=bench.corpus, every=every))
+
+
+SYSTEMS: dict[str, Callable[[Bench], Figures]] = {
+    "ours": lambda bench: _tagger(bench, find_export(bench.run)),
+    "command": _command,
+    "pretrained": lambda bench: _tagger(bench, find_export()),
+    "stock": _stock,
+    "spacy": _spacy,
+    "bert": _bert,
+    "training": _training,
+    "stock-training": _stock_training,
+}
+PEERS = ("spacy", "bert")

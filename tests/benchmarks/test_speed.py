@@ -1,0 +1,75 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.abstracts import draw_abstracts
+from benchmarks.plot import draw
+from benchmarks.speed_tables import ratios, speed_tables
+from keras_orthner.settings import ModelConfig, Sizes, Task
+from tests.support import ROOT, assert_one_line_error, run_module
+
+RESULTS = {
+    "recipe": "default",
+    "trained_on": "ncbi",
+    "abstracts": 5000,
+    "cores": 2,
+    "machine": "a machine",
+    "systems": {
+        "ours": {"abstracts": 5000, "tokens_per_second": 9000, "f1": 85.0},
+        "bert": {"abstracts": 100, "tokens_per_second": 30},
+    },
+}
+
+
+@pytest.fixture
+def text(tmp_path):
+    """120 distinct lines of 6 tokens, each there twice."""
+    path = tmp_path / "abstracts.txt"
+    path.write_text("".join(f"Aspirin eased gout in {n} patients\n" for n in range(120)) * 2)
+    return path
+
+
+def test_no_abstract_is_used_twice(text):
+    drawn = [line for lines in draw_abstracts([text], 9) for line in lines]
+    assert len(drawn) == len(set(drawn)) == 120
+
+
+def test_tables_mark_samples_and_give_only_measured_ratios():
+    found = ratios(RESULTS["systems"])
+    assert found == {"tagging, against BERT-base": 300}
+    lines = speed_tables({**RESULTS, "ratios": found}).splitlines()
+    [sampled] = [line for line in lines if "(random sample)" in line]
+    assert "BERT-base" in sampled
+
+
+def test_plot_sets_published_scores_apart():
+    points = {c.get_label(): c.get_offsets().tolist() for c in draw(RESULTS).axes[0].collections}
+    assert points == {"F1 measured": [[9000, 85.0]], "F1 published": [[30, 89.71], [30, 85.63]]}
+
+
+def test_repeated_word_costs_only_the_products_of_a_token(tf):
+    from benchmarks.workers.matrix_limit import request_flops
+
+    sizes = Sizes(word=10, character=2, char_filters=4, units=3)
+    config = ModelConfig("cnn-bilstm", (Task("task", ("Disease",)),), sizes, 2, 0, 2, 2)
+    token, word, spelling = 2 * 3 * 12 + 6 * 5, (10 + 4) * 24, 4 * 3 * 2 * 4
+    assert request_flops(config, ["gout gout"]) == 2 * (2 * token + word + spelling)
+    words_only = replace(config, architecture="bilstm")
+    assert request_flops(words_only, ["gout", "gout"]) == 2 * (2 * token + 10 * 24)
+
+
+def test_command_measures_a_run(text, sample_run, tmp_path):
+    options = ("--model", sample_run, "--abstracts", 9, "--only", "ours", "--output", tmp_path)
+    printed = run_module("benchmarks.speed", text, *options, cwd=ROOT, check=True).stdout
+    ours = json.loads((tmp_path / "speed.json").read_bytes())["systems"]["ours"]
+    assert ours["tokens"] == 9 * 6
+    assert ours["f1"] == json.loads((sample_run / "metrics.json").read_bytes())["test"]["f1"]
+    assert printed == (tmp_path / "speed.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("only", "message"), [("ours", "120 distinct lines"), ("bert", "--peers")])
+def test_mistake_is_found_before_measuring(text, sample_run, tmp_path, only, message):
+    options = ("--model", sample_run, "--only", only, "--output", tmp_path / "out")
+    assert_one_line_error(run_module("benchmarks.speed", text, *options, cwd=ROOT), message)
+    assert not (tmp_path / "out").exists()

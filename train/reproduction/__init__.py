@@ -1,0 +1,1 @@
+"""The parts of `python -m train.reproduce`. docs/reproduction.md has its method."""

@@ -40,7 +40,7 @@ def find_sources(
         for file in files:
             relative = file.relative_to(root) if is_folder else Path(file.name)
             found.setdefault(os.path.realpath(file), (file, relative))
-    stems = [_stem(relative) for _, relative in found.values()]
+    stems = [stem_of(relative) for _, relative in found.values()]
     uses = Counter(stems)
     return [
         Source(path, relative, _printable(stem if uses[stem] == 1 else str(path or "-")))
@@ -99,7 +99,8 @@ def _text_of(file: Path) -> Path:
     return text
 
 
-def _stem(relative: Path) -> str:
+def stem_of(relative: Path) -> str:
+    """The path without `.gz` and its extension."""
     name = re.sub(r"(?i)\.gz$", "", relative.as_posix())
     return name[: len(name) - len(suffix_of(relative))]
 

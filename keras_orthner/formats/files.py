@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from keras_orthner.errors import FileError
+
+_DRAFT = re.compile(r"\..*\.[0-9a-f]{8}\.part", re.DOTALL)
 
 
 @contextmanager
@@ -53,6 +56,13 @@ def write_text(path: str | os.PathLike[str], pieces: Iterable[str]) -> None:
                 packed.writelines(map(str.encode, pieces))
         else:
             file.writelines(map(str.encode, pieces))
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove the hidden files that killed writers left in a folder."""
+    for draft in folder.glob(".*.part"):
+        if _DRAFT.fullmatch(draft.name) and draft.is_file():
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager

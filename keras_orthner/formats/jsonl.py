@@ -27,11 +27,16 @@ def read(reading: Reading) -> Iterator[Document]:
     for line, row in reading.pieces():
         if row.isspace():
             continue
-        record = _parse(reading, line, row)
-        mentions = _pop_mentions(record)
+        try:
+            record = _parse(reading, line, row)
+            mentions = _pop_mentions(record)
+            document = _document(reading, line, record, mentions or [])
+        except FileError as error:
+            reading.reject(error)
+            continue
         annotated += mentions is not None
         unannotated += mentions is None
-        yield _document(reading, line, record, mentions or [])
+        yield document
     if reading.options.annotated and unannotated:
         if not annotated:
             raise reading.error(1, 'no record has "entities"', "Give a file with annotations")

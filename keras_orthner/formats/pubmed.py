@@ -25,7 +25,8 @@ def read(reading: Reading) -> Iterator[Document]:
         citation = _child(record, "MedlineCitation", "BookDocument")
         if citation is None:
             cause = f"this <{record.tag}> holds no citation"
-            raise reading.error(record.sourceline, cause, "Download the file again")
+            reading.reject(reading.error(record.sourceline, cause, "Download the file again"))
+            continue
         article = _child(citation, "Article")
         if article is None:  # a book
             article = citation

@@ -21,6 +21,7 @@ from keras_orthner.formats import (
     medline,
     mention_table,
     page,
+    parquet,
     pubmed,
     pubtator,
     table,
@@ -49,6 +50,7 @@ class Format:
 
 # In the order in which they are recognised: the most particular first.
 _FORMATS = (
+    Format("parquet", (".parquet",), parquet.read, parquet.recognise, save=parquet.save),
     Format("bioc-xml", (".xml", ".bioc"), bioc_xml.read, bioc_xml.recognise, True, bioc_xml.render),
     Format("pubmed-xml", (".xml",), pubmed.read, pubmed.recognise),
     Format("jats", (".nxml", ".xml"), jats.read, jats.recognise),

@@ -5,14 +5,16 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import shutil
 import sys
+import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from keras_orthner.errors import FileError, OrthnerError
 
@@ -25,13 +27,17 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """How to read. With `annotated`, input that cannot hold mentions is refused."""
+    """How to read. With `annotated`, input that cannot hold mentions is refused.
+
+    With `on_bad_record`, a bad record that leaves the next ones readable goes there.
+    """
 
     format: str | None = None
     encoding: str = "utf-8"
     text_columns: tuple[str, ...] = ()
     id_column: str | None = None
     annotated: bool = False
+    on_bad_record: Callable[[FileError], None] | None = None
 
     def __post_init__(self) -> None:
         try:
@@ -72,11 +78,30 @@ class Reading:
         self.source, self.options, self.notes = source, options, notes
         self.is_utf8 = codecs.lookup(options.encoding).name in ("utf-8", "utf-8-sig")
         self._encoding = "utf-8-sig" if self.is_utf8 else options.encoding
+        self._unpacked = isinstance(stream, gzip.GzipFile)
         head, self.binary = _peek(stream)
         self.head = head.decode(self._encoding, "replace")
 
     def error(self, line: int | None, cause: str, remedy: str) -> FileError:
         return FileError(str(self.source), line, cause, remedy)
+
+    def reject(self, error: FileError) -> None:
+        """Raise the fault of one record, unless the options ask to go on without it."""
+        if self.options.on_bad_record is None:
+            raise error
+        self.options.on_bad_record(error)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The bytes, for a format that is read from its end."""
+        path = self.source.path
+        if path and path.is_file() and not self._unpacked:
+            with path.open("rb") as file:
+                yield file
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(self.binary, copy)
+                yield copy
 
     def numbered(self, number: int) -> str:
         """An id for a document that has none."""

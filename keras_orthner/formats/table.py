@@ -10,16 +10,12 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from keras_orthner.documents import Document
-from keras_orthner.formats import conll
-from keras_orthner.formats.building import brief, join_passages
-from keras_orthner.formats.mention_table import COLUMNS as MENTION_COLUMNS
+from keras_orthner.formats import columns, conll
+from keras_orthner.formats.building import brief
 from keras_orthner.formats.source import Reading, suffix_of
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 30
-_TITLES = ("title", "article title", "document title", "ti")
-_ABSTRACTS = ("abstract", "abstract note", "abstract text", "ab")
-_IDS = ("id", "pmid", "pubmed id", "doc id", "document id")
 
 
 class _Header(NamedTuple):
@@ -45,48 +41,19 @@ def read(reading: Reading) -> Iterator[Document]:
     if not "".join(top).strip():
         return
     header = _header(reading, top)
-    names, keys = header.names, [_key(name) for name in header.names]
-    id_column = _id_column(reading, header)
-    used = {id_column, *header.text_columns}
-    other = {index: name for index, name in enumerate(_distinct(names)) if index not in used}
+    names = header.names
+    layout = columns.Layout(reading, header.line, names, header.text_columns)
     number = 0
     for line, cells in _rows(reading, chain(top[header.line :], lines), header):
         if not "".join(cells).strip() or [cell.strip() for cell in cells] == names:
             continue
+        number += 1
         if "".join(cells[len(names) :]).strip():
             cause = f"this row has {len(cells)} cells, and the header has {len(names)}"
-            raise reading.error(line, cause, f"Put text that holds {header.delimiter!r} in quotes")
-        cells += [""] * (len(names) - len(cells))
-        parts = [(keys[index], cells[index]) for index in header.text_columns]
-        number += 1
-        if not any(text.strip() for _, text in parts):
-            reading.notes["rows with no text left out"] += 1
-            continue
-        id = ("" if id_column is None else cells[id_column].strip()) or reading.numbered(number)
-        meta = {name: cells[index] for index, name in other.items() if names[index] or cells[index]}
-        if len(parts) == 1:
-            yield Document(id, parts[0][1], meta=meta)
-        else:
-            yield join_passages(id, parts, meta)
-
-
-def _key(name: str) -> str:
-    return " ".join(re.split(r"[\s_]+", name.casefold())).strip()
-
-
-def _find(names: Sequence[str], candidates: Iterable[str]) -> int | None:
-    keys = [_key(name) for name in names]
-    return next((keys.index(key) for key in map(_key, candidates) if key in keys), None)
-
-
-def _text_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    if wanted:
-        found = [names.index(name) if name in names else _find(names, [name]) for name in wanted]
-        return [] if None in found else [index for index in found if index is not None]
-    if (text := _find(names, ["text"])) is not None:
-        return [text]
-    found = [_find(names, _TITLES), _find(names, _ABSTRACTS)]
-    return [index for index in found if index is not None]
+            remedy = f"Put text that holds {header.delimiter!r} in quotes"
+            reading.reject(reading.error(line, cause, remedy))
+        elif document := layout.document(number, cells + [""] * (len(names) - len(cells))):
+            yield document
 
 
 def _headers(lines: Sequence[str], wanted: Sequence[str], delimiters: str) -> Iterator[_Header]:
@@ -97,9 +64,9 @@ def _headers(lines: Sequence[str], wanted: Sequence[str], delimiters: str) -> It
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
                 names = [cell.strip() for cell in cells]
-                if columns := _text_columns(names, wanted):
+                if texts := columns.text_columns(names, wanted):
                     padded = f"{delimiter} " in line
-                    found.append(_Header(number, delimiter, names, columns, padded))
+                    found.append(_Header(number, delimiter, names, texts, padded))
         if found:
             yield max(found, key=lambda header: len(header.names))
 
@@ -110,8 +77,7 @@ def _header(reading: Reading, top: list[str]) -> _Header:
     headers = list(_headers(top, wanted, delimiters))
     if not headers:
         line, row = next((line, row) for line, row in enumerate(top, 1) if row.strip())
-        needed = " and ".join(map(repr, wanted)) or "'text', 'title' or 'abstract'"
-        cause = f"no header names {needed}; the first row is {brief(row.strip())}"
+        cause = f"no header names {columns.needed(wanted)}; the first row is {brief(row.strip())}"
         remedy = "Name the text's column with --text-column"
         if re.search(r"\b[BI]-\w", "".join(top)):
             remedy += ". If this is CoNLL, end each line with a tab and an unquoted tag"
@@ -120,29 +86,7 @@ def _header(reading: Reading, top: list[str]) -> _Header:
     header = max(headers, key=lambda header: sum(map(bool, header.names)))
     if above := sum(bool(line.strip(f'{_DELIMITERS}" \r\n')) for line in top[: header.line - 1]):
         reading.notes["rows above a table's header left out"] += above
-    keys = [_key(name) for name in header.names]
-    if tuple(keys) == MENTION_COLUMNS and not wanted:
-        cause = "this is a table of mentions, without their documents"
-        raise reading.error(header.line, cause, "Give the documents, such as in JSON Lines")
-    for index in header.text_columns:
-        name = header.names[index]
-        if (header.names.count(name) if name in wanted else keys.count(keys[index])) > 1:
-            raise reading.error(header.line, f"two columns are named {name!r}", "Rename one")
     return header
-
-
-def _id_column(reading: Reading, header: _Header) -> int | None:
-    wanted = reading.options.id_column
-    index = _find(header.names, [wanted] if wanted else _IDS)
-    if wanted and index is None:
-        cause = f"there is no column {wanted!r} among {brief(header.names)}"
-        raise reading.error(header.line, cause, "Check --id-column")
-    return index
-
-
-def _distinct(names: Sequence[str]) -> Iterator[str]:
-    for index, name in enumerate(names):
-        yield name if name and name not in names[:index] else f"{name or 'column'} {index + 1}"
 
 
 def _rows(

@@ -27,7 +27,7 @@ class Usage(NamedTuple):
 def run_module(module: str, *arguments: object, python: str = sys.executable) -> Usage:
     """Linux starts a child's peak at its parent's, so the caller must not import TensorFlow."""
     command = [python, "-m", module, *map(str, arguments)]
-    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "CUDA_VISIBLE_DEVICES": ""}
     with tempfile.NamedTemporaryFile("w+", errors="replace", suffix=".log", delete=False) as log:
         started_at, started = time.time(), time.perf_counter()
         with subprocess.Popen(command, stdout=log, stderr=log, env=environment) as process:

@@ -56,8 +56,7 @@ def request_flops(config: ModelConfig, texts: list[str]) -> int:
 
 def _product_speed(side: int) -> float:
     matrix = tf.random.normal([side, side])
-    with tf.device("CPU"):
-        return 2 * side**3 / min(seconds_of(tf.matmul, matrix, matrix) for _ in range(_TRIES))
+    return 2 * side**3 / min(seconds_of(tf.matmul, matrix, matrix) for _ in range(_TRIES))
 
 
 if __name__ == "__main__":

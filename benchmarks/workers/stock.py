@@ -59,5 +59,4 @@ def _batch(sentences: Sequence[Example], tables: dict[str, np.ndarray]) -> tuple
 
 
 if __name__ == "__main__":
-    tf.config.set_visible_devices([], "GPU")
     answer(measure)

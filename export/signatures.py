@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import tensorflow as tf
 
+from export.abbreviations import find_abbreviations
 from export.decoder import Decoder
 from export.document_rules import apply_document_rules
 from export.encoder import Encoder, Weights
@@ -50,6 +52,7 @@ class Signatures:
         sentences = split_sentences(tokens)
         readout = self._encoder(self._ids_of(tokens.words), tokens.word, sentences, self._readout)
         packing = pack(longest_first(sentences))
+        abbreviations = find_abbreviations(tokens, sentences) if self._document_rules else None
 
         found, labels_before = [], 0
         for task, decoder, calibration, potentials in zip(
@@ -60,10 +63,12 @@ class Signatures:
             strict=True,
         ):
             spans = decoder.spans(decoder.viterbi(potentials, packing))
-            probability = decoder.probabilities(potentials, sentences, spans)
-            if self._document_rules:
+            probabilities = partial(decoder.probabilities, potentials, sentences)
+            if abbreviations is None:
+                probability = probabilities(spans)
+            else:
                 spans, probability = apply_document_rules(
-                    tokens, sentences, spans, probability, decoder, potentials
+                    tokens, sentences, abbreviations, spans, len(task.labels), probabilities
                 )
             label = spans.label + labels_before
             found.append((spans.first, spans.last, label, calibration(probability)))

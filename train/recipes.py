@@ -39,6 +39,7 @@ RECIPES = {
         epochs=25,
         min_steps=500,
         word_dropout=0.05,
+        document_rules=True,
         calibrated=True,
     ),
     "paper": Recipe(

@@ -1,0 +1,55 @@
+"""Finds definitions such as "Wilson disease (WD)", after Schwartz and Hearst (2003)."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from keras_orthner.text.sentences import Sentences
+from keras_orthner.text.tokens import Tokens, places
+
+_MOST_TOKENS = 5  # as in "LDL-C" and "5-HT-2A"
+_SHORT_FORM = r"[\pL\pN][\pL\pN\p{Pd}/]{1,9}"
+_LONG_FORM_TOKENS = 8
+_LOWER_CASE_BIT = 32
+
+
+class Abbreviations(NamedTuple):
+    """The short forms' tokens. A long form ends two tokens before, at the bracket."""
+
+    first: tf.Tensor
+    last: tf.Tensor
+
+
+def find_abbreviations(tokens: Tokens, sentences: Sentences) -> Abbreviations:
+    initials = tf.gather(tokens.codes, tokens.start)
+    bracket = places(initials == ord("("))
+    home = tf.searchsorted(sentences.first, bracket, side="right") - 1
+    sentence_first = tf.gather(sentences.first, home)[:, None]
+    sentence_last = sentence_first + tf.gather(sentences.length, home)[:, None] - 1
+
+    ahead = tf.gather(
+        initials, tf.minimum(bracket[:, None] + tf.range(2, _MOST_TOKENS + 2), sentence_last)
+    )
+    closes = (ahead == ord(")")) | (ahead == ord(";")) | (ahead == ord(","))
+    length = 1 + tf.reduce_min(tf.where(closes, tf.range(_MOST_TOKENS), _MOST_TOKENS), 1)
+    first = tf.minimum(bracket + 1, sentence_last[:, 0])
+    last = tf.minimum(bracket + length, sentence_last[:, 0])
+    start = tf.gather(tokens.byte_offsets, tf.gather(tokens.start, first))
+    end = tf.gather(tokens.byte_offsets, tf.gather(tokens.end, last))
+    short = tf.strings.substr(tokens.joined, start, end - start)
+
+    # Some word just before the bracket must begin as the short form does.
+    behind = bracket[:, None] - tf.range(1, _LONG_FORM_TOKENS + 1)
+    earlier = tf.gather(initials, tf.maximum(behind, sentence_first))
+    difference = tf.bitwise.bitwise_xor(earlier, tf.gather(initials, first)[:, None])
+    agrees = ((difference == 0) | (difference == _LOWER_CASE_BIT)) & (behind >= sentence_first)
+
+    found = places(
+        (length <= _MOST_TOKENS)
+        & tf.reduce_any(agrees, 1)
+        & tf.strings.regex_full_match(short, _SHORT_FORM)
+        & tf.strings.regex_full_match(short, r".*\p{Lu}.*")
+    )
+    return Abbreviations(tf.gather(first, found), tf.gather(last, found))

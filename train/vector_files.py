@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from io import BufferedIOBase
@@ -20,6 +21,8 @@ from keras_orthner.text.words import word_keys
 COMMON_WORDS = 100_000
 _ROWS_AT_ONCE = 10_000
 _LONGEST_LINE = 1 << 20
+# Raw floats may hold a newline, or a digit, but hardly a number and then the line's end.
+_TEXT_ROW = re.compile(rb"(\s[-+.\deE]+){2}\s*\Z|\d\.\d+\s*\Z")
 _REMEDY = "Give a whole file of vectors in the format of word2vec or GloVe"
 
 
@@ -95,12 +98,7 @@ def _rows(file: BufferedIOBase, path: Path) -> tuple[Iterator[_Row], Callable[[b
         return _text_rows(enumerate(chain([first], file), 1), size, path), _parse_text
     count, size = map(int, fields)
     start = file.readline(_LONGEST_LINE)
-    numbers = start.split()[-size:]
-    if (
-        len(start.split()) > 1
-        and _is_number(numbers[-1])
-        and start.rstrip().decode(errors="ignore").isprintable()
-    ):
+    if _TEXT_ROW.search(start):
         rows, parse = _text_rows(enumerate(chain([start], file), 2), size, path), _parse_text
     else:
         rows, parse = _binary_rows(file, start, size), lambda raw: np.frombuffer(raw, "<f4")

@@ -1,0 +1,27 @@
+import pytest
+
+from keras_orthner.text.words import (
+    MAX_WORD_CHARACTERS,
+    UNKNOWN,
+    Vocabularies,
+    WordLookup,
+    word_forms,
+)
+
+
+@pytest.mark.parametrize(
+    ("word", "form"),
+    [("CrkII", "CccCC"), ("KAP-1", "CCCpn"), ("βΔ²", "cCn"), ("基", "c"), ("±", "p")],
+)
+def test_orthographic_forms(tf, word, form):
+    assert word_forms(tf.constant([word])).orth_word.numpy().tolist() == [form.encode()]
+
+
+def test_ids(tf):
+    lookup = WordLookup(Vocabularies(("and", "gout"), ("G", "o"), ("Cccc",)))
+    ids = lookup(tf.constant(["Gout", "x" * 100]))
+    assert ids.word.numpy().tolist() == [3, UNKNOWN]
+    assert ids.orth_word.numpy().tolist() == [2, UNKNOWN]
+    assert ids.char[0, :5].numpy().tolist() == [2, 3, UNKNOWN, UNKNOWN, 0]
+    assert ids.orth_char[0, :5].numpy().tolist() == [1, 2, 2, 2, 0]
+    assert ids.char[1].numpy().tolist() == [UNKNOWN] * MAX_WORD_CHARACTERS

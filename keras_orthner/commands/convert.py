@@ -13,7 +13,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "paths", nargs="*", metavar="PATH", help="files and folders (default: standard input)"
     )
     add_input_options(parser)
-    add_output_options(parser, default="by the output's extension, or else jsonl")
+    add_output_options(
+        parser,
+        default="by the output's extension, or else jsonl",
+        output="the file to write, or a new folder for brat (default: standard output)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

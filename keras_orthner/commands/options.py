@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document
@@ -42,7 +44,7 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_output_options(parser: argparse.ArgumentParser, default: str) -> None:
+def add_output_options(parser: argparse.ArgumentParser, default: str, output: str) -> None:
     group = parser.add_argument_group("writing")
     group.add_argument(
         "--to",
@@ -54,10 +56,19 @@ def add_output_options(parser: argparse.ArgumentParser, default: str) -> None:
     )
     group.add_argument(
         "--output",
-        type=lambda path: None if path == "-" else Path(path),
+        action=_Output,
         metavar="PATH",
-        help="the file to write, or a new folder for brat (default: standard output)",
+        help=output,
     )
+    parser.set_defaults(output_has_slash=False)
+
+
+class _Output(argparse.Action):
+    """Also keeps whether the path ends with a slash, which Path drops."""
+
+    def __call__(self, _: object, namespace: argparse.Namespace, path: Any, *__: object) -> None:
+        namespace.output = None if path == "-" else Path(path)
+        namespace.output_has_slash = path.endswith(("/", os.sep))
 
 
 def add_map_option(parser: argparse.ArgumentParser, where: str) -> None:

@@ -15,7 +15,7 @@ from keras_orthner.commands import highlight
 from keras_orthner.commands.options import read_options, say_notes
 from keras_orthner.commands.shell import harmless, say
 from keras_orthner.documents import Document
-from keras_orthner.errors import OrthnerError
+from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.formats.discovery import find_sources, refuse_overwriting
 from keras_orthner.formats.reading import read_sources
 from keras_orthner.formats.registry import Format, output_format
@@ -47,6 +47,8 @@ def run_files(
         format = output_format(name, output)
     if output is None and format.render is None:
         raise OrthnerError(f"{format.name} cannot go to standard output. Give --output.")
+    if arguments.output_has_slash and format.name != "brat":
+        raise FileError(f"{output}/", None, "this is a folder", "Give the name of a file to write")
     options, notes = read_options(arguments), Notes()
     sources = find_sources(arguments.paths or ["-"], options, notes) if given is None else []
     refuse_overwriting(output, sources)

@@ -13,8 +13,13 @@ from typing import NoReturn
 from keras_orthner.errors import OrthnerError
 
 USER_ERROR = 2
+INCOMPLETE = 3
 # C0 and C1 controls but tab and newline, and the marks that reorder what follows them.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Incomplete(Exception):
+    """The command has done all but some bad inputs, and has listed those."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -56,6 +61,8 @@ def run(command: Callable[[], int | None]) -> int:
         return 128 + 13
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+    except Incomplete:
+        return INCOMPLETE
     except OrthnerError as error:
         message = str(error)
     except OSError as error:

@@ -8,6 +8,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from keras_orthner.bulk.job import Engine, split_labels
+from keras_orthner.bulk.local import LocalEngine
+from keras_orthner.bulk.served import ServedEngine
+from keras_orthner.commands.folder_runner import run_into_folder, wants_folder
 from keras_orthner.commands.options import add_input_options, add_output_options
 from keras_orthner.commands.runner import run_files
 from keras_orthner.commands.shell import positive
@@ -16,14 +20,23 @@ from keras_orthner.errors import OrthnerError
 from keras_orthner.tagger import Tagger
 
 
-def add_tagging_options(parser: argparse.ArgumentParser) -> None:
+def add_tagging_options(parser: argparse.ArgumentParser, *, only_into_folder: bool = False) -> None:
     """Everything but where the model comes from."""
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="files and folders (default: standard input)"
-    )
-    parser.add_argument(
-        "--text", action="append", type=_text, help="a text to tag, in place of files"
-    )
+    if only_into_folder:
+        parser.add_argument("paths", nargs="*", metavar="INPUT", help="files and folders")
+        default_format, output = "jsonl", "the folder for an output for each input"
+    else:
+        parser.add_argument(
+            "paths", nargs="*", metavar="PATH", help="files and folders (default: standard input)"
+        )
+        parser.add_argument(
+            "--text", action="append", type=_text, help="a text to tag, in place of files"
+        )
+        default_format = "highlight on a terminal; by the output's extension, or else jsonl"
+        output = (
+            "the file to write; or a folder, for a resumable run with an output for each input "
+            "(default: standard output)"
+        )
     parser.add_argument(
         "--min-score",
         type=_probability,
@@ -39,13 +52,16 @@ def add_tagging_options(parser: argparse.ArgumentParser) -> None:
         help="keep only mentions with these labels, separated by spaces or commas",
     )
     add_input_options(parser)
-    add_output_options(
-        parser, default="highlight on a terminal; by the output's extension, or else jsonl"
-    )
+    add_output_options(parser, default_format, output)
 
 
-def tag_inputs(arguments: argparse.Namespace, make_tagger: Callable[[], Tagger]) -> None:
-    """Tag as `add_tagging_options` says. The Tagger is made after the checks, and closed."""
+def tag_inputs(
+    arguments: argparse.Namespace, make_tagger: Callable[[], Tagger], engine: Engine | None = None
+) -> None:
+    """Tag as `add_tagging_options` says.
+
+    The Tagger is made after the checks, and closed. A run into a folder uses `engine`, if given.
+    """
     given = None
     if arguments.text is not None:
         if arguments.paths:
@@ -59,37 +75,32 @@ def tag_inputs(arguments: argparse.Namespace, make_tagger: Callable[[], Tagger])
             f"{arguments.labels[-1]} was taken for a label. Give paths before --labels."
         )
 
+    if wants_folder(arguments):
+        run_into_folder(arguments, engine or ServedEngine(make_tagger))
+        return
+
     def step(documents: Iterable[Document]) -> Iterator[Document]:
         with make_tagger() as tagger:
-            yield from tag_documents(tagger, documents, arguments)
+            labels = split_labels(arguments.labels or (), tagger.labels) or None
+            yield from tagger.stream(documents, min_score=arguments.min_score, labels=labels)
 
     run_files(arguments, step, given=given, on_terminal="highlight")
 
 
-def tag_documents(
-    tagger: Tagger, documents: Iterable[Document], arguments: argparse.Namespace
-) -> Iterator[Document]:
-    """Tag, and keep what --min-score and --labels ask for."""
-    labels = arguments.labels and [
-        label.strip()
-        for value in arguments.labels
-        for label in ([value] if value in tagger.labels else value.strip(",").split(","))
-    ]
-    return tagger.stream(documents, min_score=arguments.min_score, labels=labels)
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, *, only_into_folder: bool = False) -> None:
     parser.add_argument(
         "--model", help="a run, a base of versions or one version (default: the pretrained model)"
     )
     parser.add_argument(
         "--threads", type=positive, metavar="N", help="the cores to use (default: all)"
     )
-    add_tagging_options(parser)
+    add_tagging_options(parser, only_into_folder=only_into_folder)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    tag_inputs(arguments, lambda: Tagger.load(arguments.model, threads=arguments.threads))
+    model, threads = arguments.model, arguments.threads
+    engine = LocalEngine(model, threads)
+    tag_inputs(arguments, lambda: Tagger.load(model, threads=threads), engine)
 
 
 def _ends_with_path(labels: list[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Resumable runs that write one output for each input."""

@@ -50,7 +50,7 @@ setup(
     ],
     extras_require={
         "parquet": PYARROW,
-        "spark": ["pandas>=2.2", "pyspark>=4,<5", *PYARROW],
+        "spark": ["pandas>=2.2,<3", "pyspark>=4,<5", *PYARROW],
         "test": [
             "bioc",
             "duckdb",

@@ -1,0 +1,85 @@
+"""Mentions as a column of a Spark DataFrame."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from os import PathLike
+from typing import Any
+
+from keras_orthner.bulk.model_files import read_model_files
+from keras_orthner.documents import Document, Entity
+from keras_orthner.errors import OrthnerError
+from keras_orthner.exports import find_export
+from keras_orthner.tagger import Tagger
+from serving.cluster.shipping import ShippedModel, ship
+
+_COLUMN = "entities"
+
+
+def with_entities(
+    frame: Any,
+    text_column: str = "text",
+    *,
+    model: str | PathLike[str] | None = None,
+    min_score: float = 0.0,
+    labels: Collection[str] | None = None,
+) -> Any:
+    """Return the DataFrame with a column `entities`: an array of start, end, label, text, score.
+
+    It is null where the text is null or cannot be tagged. Offsets count code points from 0.
+    `model` is a path on the driver, as for `Tagger.load`, and is sent to the executors.
+    """
+    from pyspark.sql import types
+    from pyspark.sql.pandas.types import from_arrow_type
+
+    strings = [field.name for field in frame.schema if isinstance(field.dataType, types.StringType)]
+    if text_column not in strings or frame.columns.count(text_column) > 1:
+        raise OrthnerError(
+            f"The DataFrame has no single column of strings named {text_column!r}. "
+            f"Choose text_column from {strings}."
+        )
+    if _COLUMN in map(str.casefold, frame.columns):
+        raise OrthnerError(f"The DataFrame already has a column {_COLUMN!r}. Drop or rename it.")
+    export = find_export(model)
+    with Tagger.load(export, threads=1) as tagger:  # a mistake shows now, not in every task
+        tagger.tag([], min_score=min_score, labels=labels)
+    shipped = ship(frame.sparkSession.sparkContext, read_model_files(export))
+    tag = partial(_tag_batches, shipped, frame.columns.index(text_column), min_score, labels)
+    # mapInArrow looks columns up by name, which fails for a repeated name or one with a dot.
+    numbered = frame.toDF(*(f"column{index}" for index in range(len(frame.columns))))
+    added = types.StructField(_COLUMN, from_arrow_type(_entities_type()))
+    schema = types.StructType([*numbered.schema, added])
+    return numbered.mapInArrow(tag, schema).toDF(*frame.columns, _COLUMN)
+
+
+def _entities_type() -> Any:
+    import pyarrow as arrow
+
+    kinds = (arrow.int32(), arrow.int32(), arrow.string(), arrow.string(), arrow.float64())
+    return arrow.list_(arrow.struct(list(zip(Entity._fields, kinds, strict=True))))
+
+
+def _tag_batches(
+    model: ShippedModel,
+    text_column: int,
+    min_score: float,
+    labels: Collection[str] | None,
+    batches: Iterable[Any],
+) -> Iterator[Any]:
+    import pyarrow as arrow
+
+    for batch in batches:
+        # Spark's strings may hold bytes that are not UTF-8. The tagger refuses those rows alone.
+        texts = batch.column(text_column).cast(arrow.large_binary()).to_pylist()
+        documents = (
+            Document(str(row), text.decode(errors="surrogateescape"))
+            for row, text in enumerate(texts)
+            if text is not None
+        )
+        entities: list[tuple[Entity, ...] | None] = [None] * len(batch)
+        for document in model.tagger().stream(
+            documents, min_score=min_score, labels=labels, on_error=lambda *_: None
+        ):
+            entities[int(document.id)] = document.entities
+        yield batch.append_column(_COLUMN, arrow.array(entities, _entities_type()))

@@ -1,0 +1,39 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from keras_orthner import Document, Entity
+from keras_orthner.formats import write_documents
+from tests.support import ROOT
+
+duckdb = pytest.importorskip("duckdb")
+MANUAL = (ROOT / "docs/bulk.md").read_text(encoding="utf-8")
+NEWEST, DISEASES = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
+
+
+def citation(id, gene, *diseases):
+    text = " ".join((gene, *diseases))
+    labels = {gene: "Gene", **dict.fromkeys(diseases, "Disease")}
+    entities = [Entity(*m.span(), labels[m[0]], m[0], 0.5) for m in re.finditer(r"\S+", text)]
+    return Document(id, text, entities)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_diseases_named_with_a_gene():
+    pytest.importorskip("pyarrow")
+    first = [citation("1", "BRCA1", "gout", "gout", "Cancer"), citation("2", "p53", "gout")]
+    write_documents(first, Path("mentions/n1.parquet"))
+    write_documents([citation("3", "BRCA1", "cancer")], Path("mentions/n2.parquet"))
+    assert duckdb.sql(DISEASES).fetchall() == [("cancer", 2), ("gout", 1)]
+
+
+def test_the_newest_of_each_citation():
+    write_documents([citation("1", "p53"), citation("2", "p21")], Path("tagged/n1.jsonl"))
+    write_documents([citation("1", "BRCA1")], Path("tagged/n2.jsonl"))
+    found = {id: entities[0]["text"] for id, entities in duckdb.sql(NEWEST).fetchall()}
+    assert found == {"1": "BRCA1", "2": "p21"}

@@ -11,6 +11,7 @@ from keras_orthner.commands.shell import Parser, run
 from keras_orthner.errors import OrthnerError
 from serving.cluster.engine import SparkEngine
 from serving.cluster.frames import with_entities
+from serving.cluster.session import master_url
 
 __all__ = ["with_entities"]
 
@@ -19,7 +20,10 @@ def _main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("python -m serving.spark", "Tag files into a folder, on Spark.")
     tag.add_arguments(parser, only_into_folder=True)
     parser.add_argument(
-        "--master", metavar="URL", help="such as spark://HOST:7077 (default: this machine)"
+        "--master",
+        type=master_url,
+        metavar="URL",
+        help="such as spark://HOST:7077 (default: this machine)",
     )
     arguments = parser.parse_intermixed_args(argv)
     if not arguments.paths or arguments.output is None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import argparse
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -15,7 +17,7 @@ from keras_orthner.errors import OrthnerError
 from keras_orthner.runtime import usable_cores
 
 _LOOPBACK = "127.0.0.1"
-_GET_JAVA = "Install Java 17 or 21, such as Debian's default-jre-headless or conda-forge's openjdk"
+_MASTER = re.compile(r"local(-cluster)?(\[.+\])?|yarn|spark://.+:\d+|k8s://.+")
 
 
 def missing_requirement() -> str | None:
@@ -26,8 +28,20 @@ def missing_requirement() -> str | None:
         if not shutil.which("java", path=Path(home, "bin")):
             return f"JAVA_HOME is {home}, which holds no Java. Correct it, or unset it."
     elif not shutil.which("java"):
-        return f"Spark needs Java, and there is none on the PATH. {_GET_JAVA}."
+        return (
+            "Spark needs Java, and there is none on the PATH. "
+            "Install Java 17 or 21, such as Debian's default-jre-headless or conda-forge's openjdk."
+        )
     return None
+
+
+def master_url(value: str) -> str:
+    """An argparse type. Spark's own answer to a mistyped one is a stack trace."""
+    if not _MASTER.fullmatch(value):
+        raise argparse.ArgumentTypeError(
+            f"{value!r} is not like spark://HOST:PORT, k8s://URL, yarn or local[N]"
+        )
+    return value
 
 
 @contextmanager
@@ -46,7 +60,9 @@ def spark_context(master: str | None, cores: int | None) -> Iterator[Any]:
     try:
         context = borrowed or SparkContext(conf=SparkConf().setAll(list(settings.items())))
     except PySparkException:
-        raise OrthnerError(f"Spark's Java process did not start. {_GET_JAVA}.") from None
+        raise OrthnerError(
+            "Spark did not start. See its messages above, and check that Java is 17 or 21."
+        ) from None
     except Py4JError as error:
         raise OrthnerError(f"Spark did not start ({_cause(error)}). Check --master.") from None
     try:

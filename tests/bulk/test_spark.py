@@ -218,5 +218,14 @@ def test_without_pyspark_the_extra_is_named(spark_command, monkeypatch):
     assert "keras-orthner[spark]" in spark_command("in", "--output", "out", status=2)
 
 
-def test_an_output_folder_is_needed(spark_command):
-    assert "--output DIR" in spark_command("in", status=2)
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("in", "--output DIR"),
+        ("--output out", "INPUT"),
+        ("in --output out --master 127.0.0.1:7077", "spark://HOST:PORT"),
+        ("in --output out --master spark://127.0.0.1", "spark://HOST:PORT"),
+    ],
+)
+def test_a_mistake_in_the_arguments_is_one_line(spark_command, arguments, words):
+    assert words in spark_command(*arguments.split(), status=2)

@@ -45,8 +45,12 @@ def test_killed_at_random_moments_and_rerun_it_gives_an_undisturbed_runs_bytes(t
     tag("in", "--output", "undisturbed")
     whole = contents(Path("undisturbed"))
     chance = random.Random(0)
-    # Among the small files in one process, and first among the large ones in two.
-    for threads, enough in ((4, 1), (1, chance.randrange(10, 100))):
+    # Once as two processes start to finish files, then twice among the small files in one.
+    for threads, enough in (
+        (4, 1),
+        (1, chance.randrange(10, 100)),
+        (1, chance.randrange(150, 250)),
+    ):
         with started(sample_run, threads) as run:
             wait_until(
                 lambda n=enough: run.poll() is not None or len(list(OUT.glob("*.jsonl"))) >= n

@@ -74,11 +74,13 @@ def describe(corpus: Corpus) -> Iterator[str]:
         mentions = ", ".join(f"{count:,} {label}" for label, count in sorted(counts.items()))
         yield f"{name + ':':<6} {len(documents):,} documents; {mentions}"
         if unseen := sorted(set(counts) - labels_of(corpus.train)):
-            yield f"note: {name} has labels that train lacks, and all count as missed: {', '.join(unseen)}"
+            labels = ", ".join(unseen)
+            yield f"note: {name} has labels that train lacks, and all count as missed: {labels}"
     for (first, these), (second, those) in combinations(splits.items(), 2):
         texts = {_squeezed(document) for document in these} - {""}
         if shared := [document.id for document in those if _squeezed(document) in texts]:
-            yield f"note: documents of {second} that are also in {first}: {len(shared):,} (first: {shared[0]})"
+            found = f"{len(shared):,} (first: {shared[0]})"
+            yield f"note: documents of {second} that are also in {first}: {found}"
 
 
 def _squeezed(document: Document) -> str:

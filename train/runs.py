@@ -29,7 +29,7 @@ def check_free(run: Path, resume: bool) -> None:
     if (run / CHECKPOINT).is_dir() and (run / CONFIG).exists():
         if not resume:
             raise OrthnerError(
-                f"{run} holds an unfinished run. Add --resume, or name another folder with --output."
+                f"{run} holds an unfinished run. Add --resume, or name another --output."
             )
     elif run.exists() and (not run.is_dir() or any(map(_is_foreign, run.iterdir()))):
         raise OrthnerError(f"{run} exists and is no run. Name a new folder with --output.")

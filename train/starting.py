@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -25,7 +26,14 @@ _MIN_COUNT = 2
 class Start(NamedTuple):
     config: ModelConfig
     vocabularies: Vocabularies
-    weights: dict[str, np.ndarray]  # those that do not start at random
+    weights: dict[str, np.ndarray]  # those that Keras does not initialise
+
+    def digest(self) -> str:
+        """Changes with the vectors or the model that training starts from."""
+        digest = hashlib.sha256(ascii(self.vocabularies).encode())
+        for name in sorted(self.weights):
+            digest.update(self.weights[name].tobytes())
+        return digest.hexdigest()
 
 
 class Seen(NamedTuple):

@@ -44,7 +44,7 @@ def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
         raise OrthnerError("The training set has no text. Check the files that --train names.")
     say_notes(examples.notes)
     start = starting_point(job, examples)
-    with runs.claim(run, job.config(), resume):
+    with runs.claim(run, {**job.config(), "starting_point": start.digest()}, resume):
         trained, progress = _fit(job, run, examples, start)
         _save(trained, run)
         with Tagger.load(run) as tagger:

@@ -33,7 +33,7 @@ class Vectors(NamedTuple):
     values: np.ndarray  # [words, size], int8
     scale: np.ndarray  # [words]
 
-    def restored(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:  # noqa: B008
+    def restored(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         return self.values[rows] * self.scale[rows, None]
 
 
@@ -101,8 +101,12 @@ def _rows(file: BufferedIOBase, path: Path) -> tuple[Iterator[_Row], Callable[[b
     if _TEXT_ROW.search(start):
         rows, parse = _text_rows(enumerate(chain([start], file), 2), size, path), _parse_text
     else:
-        rows, parse = _binary_rows(file, start, size), lambda raw: np.frombuffer(raw, "<f4")
+        rows, parse = _binary_rows(file, start, size), _parse_binary
     return _counted(rows, count, path), parse
+
+
+def _parse_binary(numbers: bytes) -> np.ndarray:
+    return np.frombuffer(numbers, "<f4")
 
 
 def _parse_text(numbers: bytes) -> np.ndarray:

@@ -155,7 +155,9 @@ def test_filters(tagger):
     (kept,) = tagger.tag([document], min_score=middle, labels=["Gene", "Disease"])
     wanted = tuple(e for e in document.entities if e.score >= middle and e.label != "Chemical")
     assert kept.entities == wanted != ()
-    with pytest.raises(OrthnerError, match="no label 'gene'. Choose from Chemical, Disease, Gene"):
+    with pytest.raises(
+        OrthnerError, match=r"no label 'gene'\. Choose from Chemical, Disease, Gene"
+    ):
         tagger.tag(["gout"], labels=["gene"])
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from keras_orthner.documents import Document
+from keras_orthner.documents import Document, Entity
 from keras_orthner.settings import Task
 from keras_orthner.tagger import Tagger
 from train.jobs import Job, Part
@@ -19,7 +20,7 @@ def starting_from(job: Job, export: Path) -> Job:
     """
     with Tagger.load(export) as tagger:
         info = tagger._info
-        parts = tuple(_completed(part, tagger) for part in job.train)
+        parts = tuple(completed(part, tagger, tagger.labels) for part in job.train)
     tasks = [Task(task["name"], tuple(task["labels"])) for task in info["tasks"]]
     for task in job.tasks:
         if new := tuple(label for label in task.labels if label not in tagger.labels):
@@ -35,8 +36,9 @@ def starting_from(job: Job, export: Path) -> Job:
     )
 
 
-def _completed(part: Part, tagger: Tagger) -> Part:
-    if not (missing := set(tagger.labels) - part.labels):
+def completed(part: Part, tagger: Tagger, labels: Iterable[str]) -> Part:
+    """Add the tagger's mentions of those `labels` that the part is not annotated for."""
+    if not (missing := set(labels) - part.labels):
         return part
     predicted = tagger.stream(part.documents, labels=missing)
     documents = list(map(_merged, part.documents, predicted))
@@ -44,7 +46,14 @@ def _completed(part: Part, tagger: Tagger) -> Part:
 
 
 def _merged(gold: Document, predicted: Document) -> Document:
-    """Gold mentions win wherever the two overlap."""
-    taken = {offset for entity in gold.entities for offset in range(entity.start, entity.end)}
-    added = (e for e in predicted.entities if taken.isdisjoint(range(e.start, e.end)))
-    return replace(gold, entities=(*gold.entities, *added))
+    """A gold mention keeps out any other, but one inside it, as a gene in a disease's name."""
+    owners = {offset: e for e in gold.entities for offset in range(e.start, e.end)}
+
+    def fits(entity: Entity) -> bool:
+        touched = {owners[offset] for offset in range(entity.start, entity.end) if offset in owners}
+        return all(
+            other.start <= entity.start and entity.end <= other.end and other.text != entity.text
+            for other in touched
+        )
+
+    return replace(gold, entities=(*gold.entities, *filter(fits, predicted.entities)))

@@ -1,0 +1,78 @@
+"""The pretrained model's data and recipe: one encoder, and a CRF for each label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from keras_orthner.documents import Document
+from keras_orthner.labels import labels_of
+from keras_orthner.settings import Task
+from keras_orthner.tagger import Tagger
+from train.corpora import load_corpus, load_extra_corpus
+from train.fine_tuning import completed
+from train.held_out import HeldOut
+from train.jobs import Job, Part
+from train.recipes import RECIPES
+
+CORPORA = ("ncbi", "bc5cdr", "bc2gm")
+LABELS = ("Disease", "Gene", "Chemical")
+TASKS = tuple(Task(label.lower(), (label,)) for label in LABELS)
+# These mark proteins by GENIA's rules, which draw other boundaries than bc2gm's. So they get
+# a CRF of their own, which teaches the encoder and is then dropped.
+_PROTEIN_EXTRAS = ("BioNLP11EPI", "BioNLP13GE", "Ex-PTM")
+_PROTEIN = Task("protein", ("Protein",))
+_PROTEIN_SHARE = 0.25
+
+_FIRST = replace(RECIPES["default"], name="pretrained", epochs=8)
+_SECOND = replace(_FIRST, epochs=14, learning_rate=2e-3)
+
+
+def first_stage(held_out: HeldOut, vectors: Path | Literal["default"]) -> Job:
+    """Each corpus trains the CRFs of its own labels. No text holds a sentence of `held_out`."""
+    corpora = [load_corpus(name) for name in CORPORA]
+    proteins = [load_corpus("bionlp09"), *map(load_extra_corpus, _PROTEIN_EXTRAS)]
+
+    def unseen(documents: Iterable[Document]) -> list[Document]:
+        return [document for document in documents if not held_out.occurs_in(document.text)]
+
+    train = [_part(corpus.name, unseen(corpus.train)) for corpus in corpora]
+    protein_sentences = unseen(document for corpus in proteins for document in corpus.train)
+    train.append(replace(_part("proteins", protein_sentences), share=_PROTEIN_SHARE))
+    return Job(
+        trained_on=", ".join(corpus.name for corpus in corpora + proteins),
+        train=tuple(train),
+        dev=tuple(_part(corpus.name, corpus.dev) for corpus in corpora),
+        test=(),
+        tasks=(*TASKS, _PROTEIN),
+        recipe=_FIRST,
+        vectors=vectors,
+    )
+
+
+def second_stage(first: Job, export: Path) -> Job:
+    """Go on, with the first model's mentions for the labels that each corpus lacks.
+
+    Gold mentions overrule them. That is how the chemicals' CRF learns that a gene is none.
+    """
+    with Tagger.load(export) as tagger:
+        train = tuple(
+            completed(part, tagger, {"Disease", "Chemical"} if "Protein" in part.labels else LABELS)
+            for part in first.train
+        )
+    return replace(
+        first,
+        train=train,
+        tasks=TASKS,
+        helper_tasks=(_PROTEIN,),
+        recipe=_SECOND,
+        vectors="none",
+        init=export,
+    )
+
+
+def _part(name: str, documents: Iterable[Document]) -> Part:
+    documents = list(documents)
+    return Part(name, documents, frozenset(labels_of(documents)))

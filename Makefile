@@ -27,7 +27,7 @@ lint: $(VENV)/installed
 
 $(VENV)/installed: setup.py constraints.txt
 	$(BASE_PYTHON) -m venv $(VENV)
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check --no-compile \
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check \
 		--constraint constraints.txt --editable '.[$(EXTRAS)]'
 	touch $@
 

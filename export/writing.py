@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 from export.contents import DESCRIPTION, TrainedModel
 from export.publishing import PROBE, publish
 from export.signatures import Outputs, Signatures
+from keras_orthner.backend import OUTPUTS
 from keras_orthner.text.words import WordLookup
 
 WARM_UP = Path("assets.extra", "tf_serving_warmup_requests")
@@ -67,6 +68,8 @@ def _save(trained: TrainedModel, folder: Path) -> None:
     with tf.io.TFRecordWriter(str(folder / WARM_UP)) as records:
         for signature, inputs in requests.items():
             records.write(_warm_up_record(signature, inputs))
+        # The server prepares a graph for each set of outputs, and our client asks for fewer.
+        records.write(_warm_up_record("serving_default", requests["serving_default"], OUTPUTS))
 
 
 def _spec(name: str, rank: int, dtype: tf.DType = tf.int32) -> tf.TensorSpec:
@@ -77,8 +80,8 @@ def _function(body: Callable[..., Outputs], *specs: tf.TensorSpec) -> Any:
     return tf.function(body, input_signature=specs, autograph=False)
 
 
-def _warm_up_record(signature: str, inputs: Outputs) -> bytes:
-    request = predict_pb2.PredictRequest()
+def _warm_up_record(signature: str, inputs: Outputs, outputs: Sequence[str] = ()) -> bytes:
+    request = predict_pb2.PredictRequest(output_filter=outputs)
     request.model_spec.signature_name = signature
     for name, value in inputs.items():
         request.inputs[name].CopyFrom(tf.make_tensor_proto(value.numpy()))

@@ -80,11 +80,11 @@ class Tagger:
             raise TypeError("Give a list of texts or Documents, such as tag([text]).")
         if not 0 <= min_score <= 1:
             raise OrthnerError(f"The minimum score is {min_score}. Give a number from 0 to 1.")
-        unwanted = self._unwanted(labels)
+        wanted = self._wanted(labels)
         return (
             document
             for rows, reply in self._replies(documents)
-            for document in _documents(rows, reply, min_score, unwanted, on_error)
+            for document in _documents(rows, reply, min_score, wanted, on_error)
         )
 
     def close(self) -> None:
@@ -97,15 +97,15 @@ class Tagger:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _unwanted(self, labels: Collection[str] | None) -> set[bytes]:
+    def _wanted(self, labels: Collection[str] | None) -> set[bytes] | None:
         if labels is None:
-            return set()
+            return None
         wanted = {labels} if isinstance(labels, str) else set(labels)
         if unknown := sorted(wanted.difference(self.labels)):
             raise OrthnerError(
                 f"The model has no label {unknown[0]!r}. Choose from {', '.join(self.labels)}."
             )
-        return {label.encode() for label in self.labels if label not in wanted}
+        return {label.encode() for label in wanted}
 
     def _replies(
         self, documents: Iterable[str | Document]
@@ -162,7 +162,7 @@ def _documents(
     rows: list[_Row],
     reply: Mapping[str, Any],
     min_score: float,
-    unwanted: set[bytes],
+    wanted: set[bytes] | None,
     on_error: ErrorHandler | None,
 ) -> Iterator[Document]:
     import numpy as np
@@ -171,7 +171,7 @@ def _documents(
     starts, ends, labels = (reply[name][real].tolist() for name in ("start", "end", "label"))
     scores = reply["score"][real].astype(float).round(6).tolist()
     mentions = list(zip(starts, ends, labels, scores, strict=True))
-    names = {label: label.decode() for label in set(labels) - unwanted}
+    names = {label: label.decode() for label in (set(labels) if wanted is None else wanted)}
     done = 0
     for row, status, count in zip(
         rows, reply["status"].tolist(), reply["count"].tolist(), strict=True

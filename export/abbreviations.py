@@ -11,7 +11,10 @@ from keras_orthner.text.tokens import Tokens, places
 
 _MOST_TOKENS = 5  # as in "LDL-C" and "5-HT-2A"
 _SHORT_FORM = r"[\pL\pN][\pL\pN\p{Pd}/]{1,9}"
+_SHORT_FORM_CHARACTERS = 10
+_STATISTIC = "a?(OR|HR|RR)|CI|SD|SEM?|IQR"  # as in "hypertension (HR, 1.5)"
 _LONG_FORM_TOKENS = 8
+_LONG_FORM_CHARACTERS = 96
 _LOWER_CASE_BIT = 32
 
 
@@ -51,5 +54,23 @@ def find_abbreviations(tokens: Tokens, sentences: Sentences) -> Abbreviations:
         & tf.reduce_any(agrees, 1)
         & tf.strings.regex_full_match(short, _SHORT_FORM)
         & tf.strings.regex_full_match(short, r".*\p{Lu}.*")
+        & ~tf.strings.regex_full_match(short, _STATISTIC)
     )
     return Abbreviations(tf.gather(first, found), tf.gather(last, found))
+
+
+def spelt_from(tokens: Tokens, abbreviations: Abbreviations, first: tf.Tensor) -> tf.Tensor:
+    """Whether each long form, from token `first`, has its short form's letters and digits.
+
+    Their order is free, as in "myotonic dystrophy (DM)". "breast cancer (BRCA1)" lacks one.
+    """
+
+    def folded(first: tf.Tensor, last: tf.Tensor, width: int) -> tf.Tensor:
+        start, end = (tf.gather(*at)[:, None] for at in ((tokens.start, first), (tokens.end, last)))
+        codes = tf.gather(tokens.codes, tf.maximum(end - 1 - tf.range(width), start))
+        return tf.bitwise.bitwise_or(codes, _LOWER_CASE_BIT)
+
+    short = folded(*abbreviations, _SHORT_FORM_CHARACTERS)
+    long = folded(first, abbreviations.first - 2, _LONG_FORM_CHARACTERS)
+    present = tf.reduce_any(short[:, :, None] == long[:, None], 2)
+    return tf.reduce_all(present | (short < ord("0")) | (short > ord("z")), 1)

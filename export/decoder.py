@@ -7,13 +7,26 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from export.encoder import Weights
-from export.packing import Packing, State, longest_first, pack, repeat_index, scan, unpermute
+from export.packing import (
+    Packing,
+    State,
+    even_edges,
+    in_pieces,
+    longest_first,
+    pack,
+    repeat_index,
+    scan,
+    unpermute,
+)
 from keras_orthner import tags as iobes
 from keras_orthner.text.sentences import Sentences
 from keras_orthner.text.tokens import places
 
 # Keeps every tag's weight above zero in float64, so that no step divides zero by zero.
 _LOWEST_SCORE = -200.0
+# A step of Viterbi holds tags² numbers a sentence. With more tags than this, it goes in pieces.
+_FEW_TAGS = 21
+_NUMBERS_AT_ONCE = 2**20
 
 
 class Spans(NamedTuple):
@@ -54,15 +67,22 @@ class Decoder:
         """The best valid tags [N]. The packing covers every token."""
         tags, sentences = self._tags, packing.running[0]
 
-        def look_ahead(state: State, token: tf.Tensor) -> tuple[State, tf.Tensor]:
-            best = state[0][: tf.size(token)] + tf.gather(potentials, token)
+        spec = tf.TensorSpec([None, tags])
+
+        def step_back(best: tf.Tensor) -> State:
             # With the sentences innermost, the sum and the maximum are vectorised.
             options = self._transitions[:, :, None] + tf.transpose(best)[None]
-            return (tf.transpose(tf.reduce_max(options, 1)),), best
+            return (tf.transpose(tf.reduce_max(options, 1)),)
+
+        def look_ahead(state: State, token: tf.Tensor) -> tuple[State, tf.Tensor]:
+            best = state[0][: tf.size(token)] + tf.gather(potentials, token)
+            if tags <= _FEW_TAGS:
+                return step_back(best), best
+            edges = even_edges(tf.size(token), max(_NUMBERS_AT_ONCE // tags**2, 1))
+            return in_pieces(lambda start, end: step_back(best[start:end]), edges, spec), best
 
         # From the end backwards, so that the tags can then be chosen from the start.
         ends = tf.tile(self._last[None], [sentences, 1])
-        spec = tf.TensorSpec([None, tags])
         best_onward = unpermute(
             scan(look_ahead, (ends,), packing.backward, packing.running, spec), packing.backward
         )
@@ -73,8 +93,8 @@ class Decoder:
             tag = tf.argmax(scores, 1, tf.int32)
             return (tag,), tag
 
-        start, spec = tf.fill([sentences], tags), tf.TensorSpec([None], tf.int32)
-        chosen = scan(choose, (start,), packing.forward, packing.running, spec)
+        start, ids = tf.fill([sentences], tags), tf.TensorSpec([None], tf.int32)
+        chosen = scan(choose, (start,), packing.forward, packing.running, ids)
         return unpermute(chosen, packing.forward)
 
     def spans(self, tag: tf.Tensor) -> Spans:

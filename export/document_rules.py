@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from export.abbreviations import Abbreviations
+from export.abbreviations import Abbreviations, spelt_from
 from export.decoder import Spans, tag_spans
 from export.names import Occurrences, find_names
 from keras_orthner.text.sentences import Sentences
@@ -41,6 +41,8 @@ def apply_document_rules(
     # For each name, the mention that is its long form: `count` if that is no mention, and
     # -1 if the name is no abbreviation. A text's first definition holds.
     long_form = _mention_ending_at(mentions, abbreviations.first - 2)
+    spelt = spelt_from(tokens, abbreviations, _pick(mentions.first, long_form, 0))
+    long_form = tf.where(spelt | (long_form == count), long_form, -1)
     definitions = tf.size(long_form)
     definition = tf.math.unsorted_segment_min(tf.range(definitions), name[count:], names)
     long_form = _pick(long_form, tf.minimum(definition, definitions), -1)
@@ -89,9 +91,16 @@ def _candidates(
 
 
 def _best_disjoint(spans: Spans, score: tf.Tensor) -> tuple[Spans, tf.Tensor]:
-    """Those that pass the threshold, and that no better one overlaps."""
-    score, order = tf.math.top_k(score, tf.size(places(score >= _THRESHOLD)))
-    spans = Spans(*(tf.gather(part, order) for part in spans))
+    """Those that pass the threshold, and that no better one overlaps.
+
+    A span's labels pass it together: doubt about the label is no doubt that there is a name.
+    """
+    first, last = tf.cast(spans.first, tf.int64), tf.cast(spans.last, tf.int64)
+    extents, extent = tf.unique(first * tf.int32.max + last)
+    total = tf.gather(tf.math.unsorted_segment_sum(score, extent, tf.size(extents)), extent)
+    passing = places(total >= _THRESHOLD)
+    score, order = tf.math.top_k(tf.gather(score, passing), tf.size(passing))
+    spans = Spans(*(tf.gather(part, tf.gather(passing, order)) for part in spans))
     token, _, span = tag_spans(spans)
     distinct, token = tf.unique(token)
     winner = tf.gather(tf.math.unsorted_segment_min(span, token, tf.size(distinct)), token)

@@ -28,7 +28,7 @@ from keras_orthner.word_vectors import convolve_characters, embed_words
 
 _BLOCK_TOKENS = 100_000  # bounds the memory of one request
 _WORDS_AT_ONCE = 512  # these two keep the arrays in a core's cache
-_SENTENCES_AT_ONCE = 128
+_SENTENCES_AT_ONCE = 160
 
 Weights = Mapping[str, tf.Tensor]
 
@@ -43,7 +43,9 @@ class Encoder:
             sides = ("forward", "backward")
             kernel = tf.concat([weights[f"{side}_kernel"] for side in sides], 1)
             self._bias = tf.concat([weights[f"{side}_bias"] for side in sides], 0)
-            self._recurrent = tf.stack([weights[f"{side}_recurrent"] for side in sides])
+            # [gate, direction, H, H]: with the gates outermost, parting them copies nothing.
+            recurrent = [tf.split(weights[f"{side}_recurrent"], 4, 1) for side in sides]
+            self._recurrent = tf.stack([tf.stack(gates) for gates in recurrent], 1)
         else:
             kernel = tf.concat(tf.unstack(weights["window_kernel"]), 1)
             self._bias = tf.zeros(kernel.shape[1])
@@ -121,7 +123,7 @@ class Encoder:
         units = self._units
         width = units if readout is None else readout.shape[1]
         halves = None if readout is None else tf.reshape(readout, [2, units, width])
-        table = tf.reshape(projected, [-1, 4 * units])  # a row for each word and direction
+        table = tf.reshape(projected, [-1, units])  # a row for each word, direction and gate
         spec = tf.TensorSpec([None, width])
         ordered = longest_first(sentences)
 
@@ -129,7 +131,8 @@ class Encoder:
             rows = tf.reshape(rows, [2, -1])
             size = [2, tf.shape(rows)[1], units]
             h, cell = (tf.slice(part, [0, 0, 0], size) for part in state)
-            i, f, g, o = tf.split(tf.matmul(h, self._recurrent) + tf.gather(table, rows), 4, 2)
+            shares = tf.gather(table, rows + tf.range(4)[:, None, None])
+            i, f, g, o = tf.unstack(tf.matmul(h, self._recurrent) + shares, 4)
             cell = tf.sigmoid(f) * cell + tf.sigmoid(i) * tf.tanh(g)
             h = tf.sigmoid(o) * tf.tanh(cell)
             output = h if halves is None else tf.matmul(h, halves)
@@ -138,7 +141,7 @@ class Encoder:
         def group(start: tf.Tensor, end: tf.Tensor) -> State:
             packing = pack(Sentences(ordered.first[start:end], ordered.length[start:end]))
             slots = packing.slots()
-            rows = 2 * tf.gather(word, slots // 2) + slots % 2
+            rows = 4 * (2 * tf.gather(word, slots // 2) + slots % 2)
             zeros = tf.zeros([2, end - start, units])
             return scan(step, (zeros, zeros), rows, 2 * packing.running, spec), slots
 

@@ -29,7 +29,9 @@ def places(flags: tf.Tensor) -> tf.Tensor:
 
 
 def is_utf8(texts: tf.Tensor) -> tf.Tensor:
-    return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8") == texts
+    # ASCII is far quicker to recognise than UTF-8 is to check.
+    others = tf.where(tf.strings.regex_full_match(texts, "[[:ascii:]]*"), "", texts)
+    return tf.strings.unicode_transcode(others, "UTF-8", "UTF-8") == others
 
 
 def tokenize(texts: tf.Tensor) -> Tokens:

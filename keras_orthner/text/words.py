@@ -106,6 +106,7 @@ class WordLookup(tf.Module):
 
 
 def _table(entries: Sequence[str] | Sequence[int], dtype: tf.DType) -> tf.lookup.StaticHashTable:
-    keys = tf.constant(entries, dtype, shape=[len(entries)])
-    ids = tf.range(FIRST_ID, FIRST_ID + len(entries))
+    # TensorFlow refuses an empty table.
+    keys = tf.constant(entries, dtype) if entries else tf.zeros([1], dtype)
+    ids = tf.range(FIRST_ID, FIRST_ID + len(entries)) if entries else tf.constant([UNKNOWN])
     return tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(keys, ids), UNKNOWN)

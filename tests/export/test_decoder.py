@@ -55,8 +55,12 @@ def world(request):
     return World(request.param)
 
 
-def test_viterbi(world):
-    tags = world.decoder.viterbi(world.potentials, pack(longest_first(SENTENCES)))
+@pytest.mark.parametrize("few_tags", [0, 9])
+def test_viterbi(world, monkeypatch, few_tags):
+    monkeypatch.setattr("export.decoder._FEW_TAGS", few_tags)
+    monkeypatch.setattr("export.decoder._NUMBERS_AT_ONCE", 250)
+    viterbi = tf.function(world.decoder.viterbi, autograph=False)
+    tags = viterbi(world.potentials, pack(longest_first(SENTENCES)))
     assert tags.numpy().tolist() == list(itertools.chain(*world.best()))
 
 

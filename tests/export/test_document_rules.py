@@ -69,6 +69,18 @@ CASES = {
         "[gout 1 0.9] (HPRT1) or [gout 1 0.9] (grave) or [gout 1 0.9] (G = 2)",
         "[gout 1] (HPRT1) or [gout 1] (grave) or [gout 1] (G = 2)",
     ),
+    "a statistic, and a gene that only begins like the disease": (
+        "[hypertension 1 0.99] (HR, 1.5) and [breast cancer 1 0.99] (BRCA1)",
+        "[hypertension 1] (HR, 1.5) and [breast cancer 1] (BRCA1)",
+    ),
+    "letters in another order": (
+        "[myotonic dystrophy 1 0.9] (DM)",
+        "[myotonic dystrophy 1] ([DM 1])",
+    ),
+    "a name under two labels keeps its mentions": (
+        "[APC 0 0.8] and [APC 1 0.8]",
+        "[APC 0] and [APC 1]",
+    ),
     "a confident name is found again": (
         "[lung cancer 1 0.99] and {lung cancer 1 0.3}, not lung or Lung cancer",
         "[lung cancer 1] and [lung cancer 1], not lung or Lung cancer",

@@ -25,3 +25,8 @@ def test_ids(tf):
     assert ids.char[0, :5].numpy().tolist() == [2, 3, UNKNOWN, UNKNOWN, 0]
     assert ids.orth_char[0, :5].numpy().tolist() == [1, 2, 2, 2, 0]
     assert ids.char[1].numpy().tolist() == [UNKNOWN] * MAX_WORD_CHARACTERS
+
+
+def test_empty_vocabularies_know_nothing(tf):
+    ids = WordLookup(Vocabularies((), (), ()))(tf.constant(["a"]))
+    assert [int(ids.word[0]), int(ids.orth_word[0]), int(ids.char[0, 0])] == [UNKNOWN] * 3

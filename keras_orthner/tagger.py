@@ -198,8 +198,9 @@ def _documents(
 
 def _refusal(document: Document, status: int) -> OrthnerError:
     if status == TOO_LONG:
+        size = len(mark_passages(document).text)  # a break between touching passages counts
         return OrthnerError(
-            f"Document {document.id} has {len(document.text):,} characters, and the limit is "
+            f"Document {document.id} has {size:,} characters, and the limit is "
             f"{MAX_CHARACTERS:,}. Split it into shorter documents."
         )
     return OrthnerError(

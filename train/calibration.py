@@ -18,7 +18,8 @@ _PRIOR = 2.0  # holds the line near the CRF's own probability when mentions are 
 
 def calibrate(
     gold: Sequence[Document], predicted: Sequence[Document], labels: Collection[str]
-) -> Calibration:
+) -> Calibration | None:
+    """None if no mention has one of the labels."""
     rows = [
         (entity.score, entity[:3] in wanted)
         for wanted, document in zip(map(spans, gold), predicted, strict=True)
@@ -26,7 +27,7 @@ def calibrate(
         if entity.label in labels
     ]
     if not rows:
-        return Calibration()
+        return None
     scores, right = np.array(rows, "float32").T
     odds, sign = log_odds(scores).numpy().astype(float), 2 * right - 1
 

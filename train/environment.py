@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 from importlib.util import find_spec
+from pathlib import Path
 
 from keras_orthner.commands.shell import positive
 from keras_orthner.errors import OrthnerError
 from keras_orthner.runtime import import_tensorflow
+from keras_orthner.tagger import Tagger
 
 
 def check_can_train() -> None:
@@ -29,3 +31,9 @@ def start_tensorflow(threads: int | None) -> None:
     if threads:
         tf.config.threading.set_intra_op_parallelism_threads(threads)
         tf.config.threading.set_inter_op_parallelism_threads(threads)
+
+
+def load_tagger(model: Path) -> Tagger:
+    """A Tagger that keeps to the threads that `start_tensorflow` was given."""
+    threads = import_tensorflow().config.threading.get_intra_op_parallelism_threads()
+    return Tagger.load(model, threads=threads or None)

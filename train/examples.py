@@ -20,6 +20,8 @@ from train.jobs import Part
 UNLABELLED = -1  # the tag of every token, for a task that its corpus did not annotate
 WIDENED = "mentions that begin or end inside a token, widened to it for training"
 OVERLAPPING = "mentions that overlap a longer one, left out of training"
+TRIMMED = "mentions with a space at either end, trimmed for training"
+BROKEN = "mentions that hold a sentence break, whose sentences are joined for training"
 BLANK = "mentions with no visible character, left out of training"
 
 _Span = tuple[int, int, int]  # first token, end token, label
@@ -79,7 +81,9 @@ def _examples(
             spans = _disjoint(aligned, result.notes)
             tags[:, column] = encode_spans(len(words), spans)
             for first, end, _ in spans:  # a sentence break never cuts a mention
-                firsts.difference_update(range(first + 1, end))
+                if breaks := firsts.intersection(range(first + 1, end)):
+                    firsts -= breaks
+                    result.notes[BROKEN] += 1
     for sentence in text._replace(firsts=sorted(firsts)).sentences():
         yield Example(words[sentence], tags[sentence])
 
@@ -101,6 +105,8 @@ def _aligned(
             continue
         if starts[first] < entity.start or ends[end - 1] > entity.end:
             notes[WIDENED] += 1
+        elif starts[first] > entity.start or ends[end - 1] < entity.end:
+            notes[TRIMMED] += 1
         spans.add((first, end, labels.index(entity.label)))
     return spans
 

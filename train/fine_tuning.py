@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from keras_orthner.documents import Document, Entity
 from keras_orthner.settings import Task
 from keras_orthner.tagger import Tagger
+from train.environment import load_tagger
 from train.jobs import Job, Part
 
 
@@ -18,7 +20,7 @@ def starting_from(job: Job, export: Path) -> Job:
     Where the data lacks one of the model's labels, the model's own mentions stand in for
     gold ones. Otherwise training would teach it that there are none.
     """
-    with Tagger.load(export) as tagger:
+    with load_tagger(export) as tagger:
         info = tagger._info
         parts = tuple(completed(part, tagger, tagger.labels) for part in job.train)
     tasks = [Task(task["name"], tuple(task["labels"])) for task in info["tasks"]]
@@ -41,13 +43,16 @@ def completed(part: Part, tagger: Tagger, labels: Iterable[str]) -> Part:
     if not (missing := set(labels) - part.labels):
         return part
     predicted = tagger.stream(part.documents, labels=missing)
-    documents = list(map(_merged, part.documents, predicted))
+    documents = list(map(partial(_merged, tagger.labels), part.documents, predicted))
     return replace(part, documents=documents, labels=part.labels | missing)
 
 
-def _merged(gold: Document, predicted: Document) -> Document:
-    """A gold mention keeps out any other, but one inside it, as a gene in a disease's name."""
-    owners = {offset: e for e in gold.entities for offset in range(e.start, e.end)}
+def _merged(known: Collection[str], gold: Document, predicted: Document) -> Document:
+    """Gold of a `known` label keeps out any other but one inside it, as a gene in a disease.
+
+    A new label keeps out nothing: it may well be another name for an old one.
+    """
+    owners = {at: e for e in gold.entities if e.label in known for at in range(e.start, e.end)}
 
     def fits(entity: Entity) -> bool:
         touched = {owners[offset] for offset in range(entity.start, entity.end) if offset in owners}

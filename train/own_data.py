@@ -12,6 +12,7 @@ from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
 from keras_orthner.exports import MAX_CHARACTERS
 from keras_orthner.labels import LabelMap, check_label_map, labels_of, relabel
+from keras_orthner.passages import mark_passages
 from train.corpora import Corpus
 
 _DEV_SHARE = 0.1
@@ -30,18 +31,21 @@ def mapped(corpus: Corpus, mapping: LabelMap) -> Corpus:
 def with_dev(corpus: Corpus) -> Corpus:
     """Hold out a tenth of the documents. The choice depends on their text alone.
 
-    Copies of a text stay together, and both sides get documents with mentions.
+    Copies of a text stay together, both sides get mentions, and training keeps every label.
     """
     annotated = {document.text for document in corpus.train if document.entities}
-    if len(annotated) < 2:
+    ordered = sorted(corpus.train, key=lambda document: _digest(document.text))
+    last_of_label = {e.label: document.text for document in ordered for e in document.entities}
+    if not (spare := annotated - set(last_of_label.values())):
         raise OrthnerError(
-            "The training set needs two documents with mentions, so that one can be held out. "
+            "The training set has too few documents with mentions to hold one out. "
             "Give more, or a development set with --dev."
         )
     empty = {document.text for document in corpus.train} - annotated
-    held: set[str] = set()
-    for texts, fewest in ((annotated, 1), (empty, 0)):
-        held.update(sorted(texts, key=_digest)[: max(round(_DEV_SHARE * len(texts)), fewest)])
+    held = {
+        *sorted(spare, key=_digest)[: max(round(_DEV_SHARE * len(annotated)), 1)],
+        *sorted(empty, key=_digest)[: round(_DEV_SHARE * len(empty))],
+    }
     return replace(
         corpus,
         train=tuple(document for document in corpus.train if document.text not in held),
@@ -60,9 +64,9 @@ def check_usable(corpus: Corpus) -> None:
                 "the training set. Rename them with --map OLD=NEW."
             )
         for document in documents:
-            if len(document.text) > MAX_CHARACTERS:
+            if (size := len(mark_passages(document).text)) > MAX_CHARACTERS:
                 raise OrthnerError(
-                    f"Document {document.id} of the {name} set has {len(document.text):,} "
+                    f"Document {document.id} of the {name} set has {size:,} "
                     f"characters, and the limit is {MAX_CHARACTERS:,}. Split it."
                 )
 

@@ -10,8 +10,8 @@ from typing import Literal
 from keras_orthner.documents import Document
 from keras_orthner.labels import labels_of
 from keras_orthner.settings import Task
-from keras_orthner.tagger import Tagger
 from train.corpora import load_corpus, load_extra_corpus
+from train.environment import load_tagger
 from train.fine_tuning import completed
 from train.held_out import HeldOut
 from train.jobs import Job, Part
@@ -57,7 +57,7 @@ def second_stage(first: Job, export: Path) -> Job:
 
     Gold mentions overrule them. That is how the chemicals' CRF learns that a gene is none.
     """
-    with Tagger.load(export) as tagger:
+    with load_tagger(export) as tagger:
         train = tuple(
             completed(part, tagger, {"Disease", "Chemical"} if "Protein" in part.labels else LABELS)
             for part in first.train

@@ -12,6 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from export.contents import TrainedModel, read_trained
+from export.scores import Calibration
 from keras_orthner.exports import find_export
 from keras_orthner.settings import ARCHITECTURES, ModelConfig, Task
 from keras_orthner.text.words import FIRST_ID, UNKNOWN, Vocabularies, word_forms
@@ -27,6 +28,7 @@ class Start(NamedTuple):
     config: ModelConfig
     vocabularies: Vocabularies
     weights: dict[str, np.ndarray]  # those that Keras does not initialise
+    calibrations: dict[Task, Calibration]  # for tasks that the dev set cannot calibrate
 
     def digest(self) -> str:
         """Changes with the vectors or the model that training starts from."""
@@ -99,7 +101,7 @@ def from_scratch(
         characters=FIRST_ID + len(vocabularies.characters),
         orth_words=FIRST_ID + len(vocabularies.orth_words),
     )
-    return Start(config, vocabularies, weights)
+    return Start(config, vocabularies, weights, {})
 
 
 def from_model(seen: Seen, tasks: Sequence[Task], model: TrainedModel) -> Start:
@@ -128,7 +130,8 @@ def from_model(seen: Seen, tasks: Sequence[Task], model: TrainedModel) -> Start:
         characters=config.characters + len(characters),
         orth_words=config.orth_words + len(orth_words),
     )
-    return Start(config, vocabularies, weights)
+    calibrations = dict(zip(model.config.tasks, model.calibrations, strict=False))
+    return Start(config, vocabularies, weights, calibrations)
 
 
 def _frequent(counts: Counter[str], known: Iterable[str] = ()) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from typing import Any
 import keras
 
 from export.contents import TrainedModel, read_trained
+from export.scores import Calibration
 from export.writing import write_export
 from keras_orthner.commands.options import say_notes
 from keras_orthner.commands.shell import say
@@ -26,6 +27,7 @@ from train import runs, starting
 from train.batches import Batches
 from train.calibration import calibrate
 from train.checkpoints import Progress
+from train.environment import load_tagger
 from train.epochs import Supervisor
 from train.examples import Examples, make_examples
 from train.jobs import Job, Part
@@ -47,7 +49,7 @@ def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     with runs.claim(run, {**job.config(), "starting_point": start.digest()}, resume):
         trained, progress = _fit(job, run, examples, start)
         _save(trained, run)
-        with Tagger.load(run) as tagger:
+        with load_tagger(run) as tagger:
             metrics = {
                 "dev": _figures(_score(tagger, job.dev)),
                 "test": _figures(_score(tagger, job.test)) if job.test else None,
@@ -103,7 +105,10 @@ def _fit(
     calibrations = []
     if recipe.calibrated:
         gold, predicted = _predict(tagger, job.dev)
-        calibrations = [calibrate(gold, predicted, task.labels) for task in job.tasks]
+        calibrations = [
+            calibrate(gold, predicted, task.labels) or start.calibrations.get(task, Calibration())
+            for task in job.tasks
+        ]
     trained = TrainedModel(
         config,
         start.vocabularies,

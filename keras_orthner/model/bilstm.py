@@ -21,6 +21,10 @@ class BiLSTM(layers.Bidirectional):
     is cuDNN.
     """
 
+    def build(self, input_shape: Any) -> None:
+        # A saved model gives the shape as a list, which the stock layer takes for several inputs.
+        super().build(tf.TensorShape(input_shape))
+
     def call(self, inputs: tf.Tensor, training: bool | None = None, mask: Any = None) -> tf.Tensor:
         if mask is None or tf.config.list_logical_devices("GPU"):
             return super().call(inputs, training=training, mask=mask)

@@ -4,7 +4,7 @@ import pytest
 from keras_orthner import Document, Entity, Passage
 from keras_orthner.settings import Task
 from keras_orthner.tags import tag_names
-from train.examples import BLANK, OVERLAPPING, UNLABELLED, WIDENED, make_examples
+from train.examples import BLANK, BROKEN, OVERLAPPING, TRIMMED, UNLABELLED, WIDENED, make_examples
 from train.jobs import Part
 from train.mention_swaps import MentionSwapper
 
@@ -52,7 +52,8 @@ def test_the_longer_of_overlapping_mentions_is_kept(order):
     ("text", "span", "sentence", "notes"),
     [
         ("antiinsulin serum", (4, 11), "antiinsulin/S-Chemical serum", {WIDENED: 1}),
-        ("gout hurts", (0, 5), "gout/S-Chemical hurts", {}),
+        ("gout hurts", (0, 5), "gout/S-Chemical hurts", {TRIMMED: 1}),
+        ("A. B", (0, 4), "A/B-Chemical ./I-Chemical B/E-Chemical", {BROKEN: 1}),
         ("gout hurts", (4, 5), "gout hurts", {BLANK: 1}),
     ],
 )

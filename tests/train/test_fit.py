@@ -110,8 +110,10 @@ def test_own_files_a_kill_and_one_seed(tmp_path):
 
 
 def test_fine_tuning_adds_a_label_and_keeps_the_old_ones(sample_run, tmp_path):
-    (tmp_path / "mice.tsv").write_text("Zebrafish\tB-Species\nlack\tO\nBRCA1\tO\n\n" * 8)
-    arguments = ["--train", tmp_path / "mice.tsv", "--dev", tmp_path / "mice.tsv", "--epochs", 30]
+    rows = "Zebrafish\tB-Species\nlack\tO\nBRCA1\tO\n\n" * 4
+    rows += "".join(f"{word}\tO\n" for word in TEXT.split())  # its diseases are not annotated
+    (tmp_path / "fish.tsv").write_text(rows)
+    arguments = ["--train", tmp_path / "fish.tsv", "--dev", tmp_path / "fish.tsv", "--epochs", 30]
     run = tmp_path / "run"
     run_module("train.fit", *arguments, "--init", sample_run, "--output", run, check=True)
     tagger = Tagger.load(run)

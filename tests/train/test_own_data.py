@@ -41,3 +41,9 @@ def test_the_summary_names_overlap_and_strange_labels():
 def test_useless_splits_are_refused(train, dev, message):
     with pytest.raises(OrthnerError, match=message):
         own_data.check_usable(Corpus("c", (document(1, train),), (document(2, dev),), ()))
+
+
+def test_training_keeps_every_label():
+    documents = (*(document(n, f"Rare{n}") for n in range(30)), document(30), document(31))
+    (held,) = own_data.with_dev(Corpus("c", documents, (), ())).dev
+    assert held.entities[0].label == "Disease"

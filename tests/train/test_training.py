@@ -111,8 +111,8 @@ def test_calibration_corrects_overconfidence():
     mention = Entity(0, 4, "Disease", "gout")
     gold = [Document("d", "gout", [mention] if n % 10 < 7 else []) for n in range(2000)]
     predicted = [Document("d", "gout", [mention._replace(score=0.99)])] * 2000
-    assert calibrate(gold, predicted, {"Disease"})(0.99) == pytest.approx(0.7, abs=0.01)
-    assert calibrate(gold, predicted, {"Gene"})(0.99) == pytest.approx(0.99)
+    assert float(calibrate(gold, predicted, {"Disease"})(0.99)) == pytest.approx(0.7, abs=0.01)
+    assert calibrate(gold, predicted, {"Gene"}) is None
 
 
 def test_held_out_text_is_recognised_however_it_is_spaced():

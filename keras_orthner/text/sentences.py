@@ -7,7 +7,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from keras_orthner.passages import PARAGRAPH_SEPARATOR
-from keras_orthner.text.tokens import Tokens, places
+from keras_orthner.text.tokens import Tokens, places, text_of
 
 # A longer stretch with no sentence end is cut into pieces of this many tokens.
 MAX_SENTENCE_TOKENS = 256
@@ -40,10 +40,17 @@ def split_sentences(tokens: Tokens) -> Sentences:
 
 def _after_line_breaks(tokens: Tokens) -> tf.Tensor:
     at = places((tokens.codes == ord("\n")) | (tokens.codes == ord(PARAGRAPH_SEPARATOR)))
-    column = at - tf.concat([[0], at], 0)[:-1] - 1
+    previous = tf.concat([[0], at], 0)[:-1]
+    column = at - previous - 1
     column -= tf.cast(tf.gather(tokens.codes, tf.maximum(at - 1, 0)) == ord("\r"), tf.int32)
-    ends_sentence = (tf.gather(tokens.codes, at) != ord("\n")) | (column < SHORT_LINE)
-    return tf.searchsorted(tokens.start, tf.gather(at, places(ends_sentence)))
+    following = tf.searchsorted(tokens.start, at)
+    # A passage may begin in the middle of a line, so its first line's length proves nothing.
+    text_start = tf.gather(tokens.text_start, tf.maximum(text_of(tokens, previous + 1), 0))
+    opens_passage = (tf.gather(tokens.codes, previous) != ord("\n")) & (previous >= text_start)
+    initial = tf.gather(tf.concat([tf.gather(tokens.codes, tokens.start), [0]], 0), following)
+    goes_on = opens_passage & (initial >= ord("a")) & (initial <= ord("z"))
+    ends_sentence = (tf.gather(tokens.codes, at) != ord("\n")) | ((column < SHORT_LINE) & ~goes_on)
+    return tf.gather(following, places(ends_sentence))
 
 
 def _after_stops(tokens: Tokens) -> tf.Tensor:

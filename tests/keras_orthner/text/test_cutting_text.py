@@ -87,6 +87,18 @@ def test_a_wrapped_line_goes_on_and_a_short_or_blank_one_ends(newline):
     assert list(sentences_of([text])) == ["Methods", paragraph, "gout", "asthma"]
 
 
+def test_a_passage_that_begins_in_mid_line_may_be_wrapped_at_once():
+    text = "Gout in adults\u2029Kidney\ndisease is common.\u2029Results\nNone was seen."
+    assert list(sentences_of([text, "gout\nasthma"])) == [
+        "Gout in adults",
+        "Kidney\ndisease is common.",
+        "Results",
+        "None was seen.",
+        "gout",
+        "asthma",
+    ]
+
+
 def test_endless_text_is_cut_and_loses_no_token():
     (found,) = cut(["gout and " * 5_000 + "asthma"])
     lengths = [sentence.stop - sentence.start for sentence in found.sentences()]

@@ -37,7 +37,7 @@ def build_model(config: ModelConfig, dropout: float = 0.0) -> keras.Model:
         context = BiLSTM(lstm, name="bilstm")(features, mask=real)
     else:
         window = layers.Conv1D(2 * units, TOKEN_WINDOW, 1, "same", activation="tanh", name="window")
-        context = window(features * tf.cast(real, tf.float32)[..., None])
+        context = window(features * tf.expand_dims(tf.cast(real, tf.float32), -1))
     context = drop(context, "context_dropout")
 
     outputs = {}

@@ -86,3 +86,12 @@ def test_one_token_has_a_likelihood_and_gradients(sentences):
     assert -np.inf < likelihood[0] <= 0
     gradients = tape.gradient(likelihood, model.get_layer("bilstm").weights)
     assert 0 < tf.linalg.global_norm(gradients) < np.inf
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_keras_model_saves_and_loads(architecture, tmp_path):
+    model, _ = random_model(architecture)
+    model.save(tmp_path / "model.keras")
+    loaded = keras.models.load_model(tmp_path / "model.keras")
+    inputs = {name: np.ones((1, 2, 3) if "char" in name else (1, 2), "int32") for name in INPUTS}
+    np.testing.assert_array_equal(loaded(inputs)["potentials_1"], model(inputs)["potentials_1"])

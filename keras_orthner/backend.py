@@ -31,7 +31,7 @@ class LocalBackend:
     """An export in this process, with one single-threaded request on each core."""
 
     max_rows = 2048
-    max_bytes = 400_000
+    max_bytes = 320_000  # more is hardly faster, and two requests would pass 1 GB
 
     def __init__(self, folder: Path, threads: int) -> None:
         self.in_flight = threads

@@ -60,6 +60,8 @@ class LoadedExport:
             inter_op_parallelism_threads=inter_op_threads,
             device_count={"GPU": 0},
         )
+        # Grappler finds nothing to gain in this graph, and takes seconds to look.
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
         self.folder = folder
         self._session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
         try:

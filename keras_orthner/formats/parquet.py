@@ -115,6 +115,6 @@ def _import_pyarrow() -> Any:
         import pyarrow.parquet
     except ImportError as error:
         raise OrthnerError(
-            f"Parquet needs pyarrow ({error}). Run: pip install 'keras-orthner[parquet]'"
+            f"Parquet needs pyarrow ({error}). In a clone, run: pip install '.[parquet]'"
         ) from None
     return pyarrow

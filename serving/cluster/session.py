@@ -23,7 +23,7 @@ _MASTER = re.compile(r"local(-cluster)?(\[.+\])?|yarn|spark://.+:\d+|k8s://.+")
 def missing_requirement() -> str | None:
     """Why Spark cannot start here, and the remedy."""
     if find_spec("pyspark") is None:
-        return "pyspark is not installed. Run: pip install 'keras-orthner[spark]'"
+        return "pyspark is not installed. In a clone, run: pip install '.[spark]'"
     if home := os.environ.get("JAVA_HOME"):
         if not shutil.which("java", path=Path(home, "bin")):
             return f"JAVA_HOME is {home}, which holds no Java. Correct it, or unset it."

@@ -215,7 +215,7 @@ def test_without_java_one_line_says_so(tmp_path, variables, words):
 
 def test_without_pyspark_the_extra_is_named(spark_command, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
-    assert "keras-orthner[spark]" in spark_command("in", "--output", "out", status=2)
+    assert "'.[spark]'" in spark_command("in", "--output", "out", status=2)
 
 
 @pytest.mark.parametrize(

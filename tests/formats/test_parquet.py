@@ -103,5 +103,5 @@ def test_duckdb_and_pandas_open_the_mentions(tmp_path, documents, rows):
 
 def test_without_pyarrow_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(OrthnerError, match=r"keras-orthner\[parquet\]"):
+    with pytest.raises(OrthnerError, match=r"\.\[parquet\]"):
         write_documents(TAGGED, tmp_path / "a.parquet")

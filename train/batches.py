@@ -21,14 +21,20 @@ _NO_WORD = -1
 class Batches:
     def __init__(self, examples: Examples, lookup: WordLookup, recipe: Recipe, seed: int) -> None:
         self._parts, self._recipe, self._seed = examples.parts, recipe, seed
-        self._swappers = [MentionSwapper(sentences) for _, sentences in self._parts]
-        # Each distinct word is looked up once. Row 0 is padding.
-        ids = lookup(tf.constant(list(examples.words)))._asdict()
+        # Each distinct word is looked up once, and then once in capitals. Row 0 is padding.
+        words = list(examples.words)
+        ids = lookup(tf.constant(words + [word.upper() for word in words]))._asdict()
         self._ids = {
             name: tf.concat([tf.fill(tf.shape(table[:1]), PADDING), table], 0)
             for name, table in ids.items()
         }
-        rare = recipe.rare_dropout / (recipe.rare_dropout + examples.word_counts())
+        # Most names in a list are in no one's text. Those whose words all have vectors may be.
+        known = ids["word"].numpy() != UNKNOWN
+        listed = [name for name in examples.names if known[name.words].all()]
+        self._swappers = [
+            MentionSwapper(sentences, listed, recipe.listed_swaps) for _, sentences in self._parts
+        ]
+        rare = recipe.rare_dropout / (recipe.rare_dropout + np.maximum(examples.word_counts(), 1))
         self._hidden = np.maximum(rare, recipe.word_dropout)
         self._drawn = [math.ceil(part.share * len(sentences)) for part, sentences in self._parts]
         self.steps_per_epoch = sum(math.ceil(count / recipe.batch_size) for count in self._drawn)
@@ -61,6 +67,9 @@ class Batches:
         for index in random.permutation(len(batches)):
             words, tags = _padded(batches[index])
             hidden = (random.random(words.shape) < self._hidden[words]) & (words != _NO_WORD)
+            if self._recipe.capitals:
+                shouted = random.random((len(words), 1)) < self._recipe.capitals
+                words[shouted & (words != _NO_WORD)] += len(self._hidden)
             yield words, hidden, tags
 
     def _inputs(

@@ -26,6 +26,7 @@ class Supervisor(keras.callbacks.Callback):
         super().__init__()
         self._weights = trainer.network.trainable_weights
         self._state = [*self._weights, *trainer.optimizer_state()]
+        self._average = trainer.average
         self._run, self._dev_f1, self._patience = run, dev_f1, patience
         self._checkpoint = run / runs.CHECKPOINT / "state.npz"
         self.progress: Progress = load_checkpoint(self._checkpoint, self._state)
@@ -61,7 +62,9 @@ class Supervisor(keras.callbacks.Callback):
 
     def on_epoch_end(self, epoch: int, logs: Mapping[str, float]) -> None:
         seconds = time.perf_counter() - self._started
-        loss, f1, progress = logs["loss"], self._dev_f1(), self.progress
+        loss, progress = logs["loss"], self.progress
+        with self._average.in_place():
+            f1, scored = self._dev_f1(), [weight.numpy() for weight in self._weights]
         progress.history.append(
             {
                 "epoch": epoch + 1,
@@ -73,7 +76,7 @@ class Supervisor(keras.callbacks.Callback):
         )
         best = progress.best_epoch == epoch + 1
         if best:
-            progress.best_weights = [weight.numpy() for weight in self._weights]
+            progress.best_weights = scored
         with self._logs.as_default(epoch + 1):
             tf.summary.scalar("loss", loss)
             tf.summary.scalar("dev_f1", f1)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keras_orthner.documents import Document
+from keras_orthner.labels import labels_of
 from keras_orthner.passages import MarkedText, mark_passages
 from keras_orthner.settings import Task
 from keras_orthner.tags import encode_spans
@@ -38,6 +39,7 @@ class Examples:
 
     words: dict[str, int] = field(default_factory=dict)  # the distinct tokens, as written
     parts: list[tuple[Part, list[Example]]] = field(default_factory=list)
+    names: list[Example] = field(default_factory=list)  # listed mentions, with no context
     notes: Counter[str] = field(default_factory=Counter)
 
     def word_counts(self) -> np.ndarray:
@@ -45,17 +47,22 @@ class Examples:
         return np.bincount(np.concatenate(used), minlength=len(self.words))
 
 
-def make_examples(parts: Iterable[Part], tasks: Sequence[Task]) -> Examples:
+def make_examples(
+    parts: Iterable[Part], tasks: Sequence[Task], names: Sequence[Document] = ()
+) -> Examples:
     result = Examples()
-    for part in parts:
+
+    def examples_of(part: Part) -> list[Example]:
         marked = [mark_passages(document) for document in part.documents]
         texts = cut(text.text for text in marked)
-        examples = [
+        return [
             example
             for document, marks, text in zip(part.documents, marked, texts, strict=True)
             for example in _examples(document, marks, text, part, tasks, result)
         ]
-        result.parts.append((part, examples))
+
+    result.parts = [(part, examples_of(part)) for part in parts]
+    result.names = examples_of(Part("names", names, frozenset(labels_of(names))))
     return result
 
 

@@ -43,6 +43,7 @@ class Job:
     seed: int = DEFAULT_SEED
     init: Path | None = None
     helper_tasks: tuple[Task, ...] = ()  # they shape the encoder, and are not saved
+    names: Sequence[Document] = ()  # each is one mention, to swap into training sentences
     command: str = ""
 
     def config(self) -> dict[str, Any]:
@@ -59,6 +60,7 @@ class Job:
             "vectors": self.vectors if isinstance(self.vectors, str) else _file(self.vectors),
             "init": self.init and str(self.init.resolve()),
             "tasks": [asdict(task) for task in self.tasks + self.helper_tasks],
+            "names": _digest(self.names) if self.names else None,
             "data": {name: list(map(_summary, parts)) for name, parts in splits.items()},
         }
 

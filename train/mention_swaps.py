@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from keras_orthner.tags import BEGIN, END, SINGLE
-from train.examples import Example
+from train.examples import UNLABELLED, Example
 
 _Mention = tuple[int, int, tuple[int, int]]  # first token, end token, (task, label)
 
@@ -16,24 +16,37 @@ _Mention = tuple[int, int, tuple[int, int]]  # first token, end token, (task, la
 class MentionSwapper:
     """Draws evenly from the distinct names, so rare ones are seen in many contexts."""
 
-    def __init__(self, sentences: Sequence[Example]) -> None:
-        self._sentences = sentences
+    def __init__(
+        self, sentences: Sequence[Example], listed: Sequence[Example] = (), listed_share: float = 0
+    ) -> None:
+        self._sentences, self._listed_share = sentences, listed_share
         self._mentions = [_lone_mentions(sentence) for sentence in sentences]
-        names: defaultdict[tuple[int, int], dict[bytes, Example]] = defaultdict(dict)
-        for (words, tags), mentions in zip(sentences, self._mentions, strict=True):
-            for first, end, kind in mentions:
-                name = Example(words[first:end], tags[first:end])
-                names[kind].setdefault(name.words.tobytes(), name)
-        self._names = {kind: list(found.values()) for kind, found in names.items()}
+        self._names = _distinct_names(sentences, self._mentions)
+        self._listed = _distinct_names(listed, map(_lone_mentions, listed))
 
     def __call__(self, index: int, share: float, random: np.random.Generator) -> Example:
         words, tags = self._sentences[index]
         for first, end, kind in reversed(self._mentions[index]):
             if random.random() < share:
-                name = self._names[kind][random.integers(len(self._names[kind]))]
+                listed = kind in self._listed and random.random() < self._listed_share
+                names = (self._listed if listed else self._names)[kind]
+                name = names[random.integers(len(names))]
+                # A task that the sentence is not annotated for stays so.
+                own = np.where(tags[first] == UNLABELLED, UNLABELLED, np.maximum(name.tags, 0))
                 words = np.concatenate([words[:first], name.words, words[end:]])
-                tags = np.concatenate([tags[:first], name.tags, tags[end:]])
+                tags = np.concatenate([tags[:first], own, tags[end:]])
         return Example(words, tags)
+
+
+def _distinct_names(
+    sentences: Iterable[Example], mentions: Iterable[list[_Mention]]
+) -> dict[tuple[int, int], list[Example]]:
+    names: defaultdict[tuple[int, int], dict[bytes, Example]] = defaultdict(dict)
+    for (words, tags), own in zip(sentences, mentions, strict=True):
+        for first, end, kind in own:
+            name = Example(words[first:end], tags[first:end])
+            names[kind].setdefault(name.words.tobytes(), name)
+    return {kind: list(found.values()) for kind, found in names.items()}
 
 
 def _lone_mentions(sentence: Example) -> list[_Mention]:

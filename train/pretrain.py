@@ -28,6 +28,12 @@ def _pretrain(argv: Sequence[str] | None) -> None:
         help="holds a run for each stage (default: %(default)s)",
     )
     parser.add_argument("--vectors", type=Path, metavar="FILE", help="default: the shipped ones")
+    parser.add_argument(
+        "--lexicons",
+        type=Path,
+        metavar="FOLDER",
+        help="names to swap into sentences: disease.tsv.gz, gene.tsv.gz and chemical.tsv.gz",
+    )
     add_threads_option(parser)
     arguments = parser.parse_args(argv)
     check_can_train()
@@ -36,12 +42,14 @@ def _pretrain(argv: Sequence[str] | None) -> None:
 
     start_tensorflow(arguments.threads)
     from train.held_out import all_held_out
-    from train.pretraining import first_stage, second_stage
+    from train.name_lists import read_names
+    from train.pretraining import LABELS, first_stage, second_stage
 
+    names = read_names(arguments.lexicons, LABELS) if arguments.lexicons else ()
     first, second = arguments.output / "first", arguments.output / "second"
     job = first_stage(all_held_out(), arguments.vectors or "default")
     _finish(job, first)
-    _finish(second_stage(job, find_export(first)), second)
+    _finish(second_stage(job, find_export(first), names), second)
     print(f"The model is {find_export(second)}")
 
 

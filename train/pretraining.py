@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -10,6 +10,7 @@ from typing import Literal
 from keras_orthner.documents import Document
 from keras_orthner.labels import labels_of
 from keras_orthner.settings import Task
+from keras_orthner.tagger import Tagger
 from train.corpora import load_corpus, load_extra_corpus
 from train.environment import load_tagger
 from train.fine_tuning import completed
@@ -26,8 +27,15 @@ _PROTEIN_EXTRAS = ("BioNLP11EPI", "BioNLP13GE", "Ex-PTM")
 _PROTEIN = Task("protein", ("Protein",))
 _PROTEIN_SHARE = 0.25
 
-_FIRST = replace(RECIPES["default"], name="pretrained", epochs=8)
-_SECOND = replace(_FIRST, epochs=14, learning_rate=2e-3)
+_DEFAULT = RECIPES["default"]
+_FIRST = replace(
+    _DEFAULT,
+    name="pretrained",
+    sizes=replace(_DEFAULT.sizes, char_filters=160, units=176),
+    epochs=16,
+    capitals=0.02,
+)
+_SECOND = replace(_FIRST, epochs=16, learning_rate=2e-3, listed_swaps=0.3)
 
 
 def first_stage(held_out: HeldOut, vectors: Path | Literal["default"]) -> Job:
@@ -52,16 +60,13 @@ def first_stage(held_out: HeldOut, vectors: Path | Literal["default"]) -> Job:
     )
 
 
-def second_stage(first: Job, export: Path) -> Job:
+def second_stage(first: Job, export: Path, names: Sequence[Document] = ()) -> Job:
     """Go on, with the first model's mentions for the labels that each corpus lacks.
 
     Gold mentions overrule them. That is how the chemicals' CRF learns that a gene is none.
     """
     with load_tagger(export) as tagger:
-        train = tuple(
-            completed(part, tagger, {"Disease", "Chemical"} if "Protein" in part.labels else LABELS)
-            for part in first.train
-        )
+        train = tuple(completed(_with_genes(part, tagger), tagger, LABELS) for part in first.train)
     return replace(
         first,
         train=train,
@@ -70,7 +75,25 @@ def second_stage(first: Job, export: Path) -> Job:
         recipe=_SECOND,
         vectors="none",
         init=export,
+        names=names,
     )
+
+
+def _with_genes(part: Part, tagger: Tagger) -> Part:
+    """For a protein corpus: the tagger's genes, and as genes the proteins that it missed."""
+    if "Protein" not in part.labels:
+        return part
+    documents = []
+    for gold, predicted in zip(
+        part.documents, tagger.stream(part.documents, labels=["Gene"]), strict=True
+    ):
+        missed = [
+            protein._replace(label="Gene")
+            for protein in gold.entities
+            if not any(e.start < protein.end and protein.start < e.end for e in predicted.entities)
+        ]
+        documents.append(replace(gold, entities=(*gold.entities, *predicted.entities, *missed)))
+    return replace(part, documents=documents, labels=part.labels | {"Gene"})
 
 
 def _part(name: str, documents: Iterable[Document]) -> Part:

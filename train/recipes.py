@@ -22,9 +22,12 @@ class Recipe:
     l2: float = 0.0
     dropout: float = 0.5
     tune_vectors: bool = False
+    averaged: bool = False  # the weights that are scored and kept are a running average
     word_dropout: float = 0.0  # the share of words that are shown as unknown
     rare_dropout: float = 0.0  # a word seen n times is also hidden with odds of this to n
     mention_swaps: float = 0.0  # the share of mentions replaced by another of their label
+    listed_swaps: float = 0.0  # the share of those that take a listed name, if the job has lists
+    capitals: float = 0.0  # the share of sentences that are shown in capitals
     document_rules: bool = False
     calibrated: bool = False
 
@@ -36,8 +39,9 @@ RECIPES = {
         "adam",
         learning_rate=3e-3,
         batch_size=32,
-        epochs=30,
+        epochs=40,
         min_steps=500,
+        averaged=True,
         word_dropout=0.05,
         rare_dropout=0.3,
         mention_swaps=0.3,

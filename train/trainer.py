@@ -7,6 +7,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from train.averaging import WeightAverage
 from train.examples import UNLABELLED
 from train.recipes import Recipe
 
@@ -17,6 +18,7 @@ class Trainer(keras.Model):
     def __init__(self, network: keras.Model, tasks: int, recipe: Recipe, steps: int) -> None:
         super().__init__()
         self.network, self._tasks, self._recipe = network, tasks, recipe
+        self.average = WeightAverage(network.trainable_weights if recipe.averaged else ())
         self.mean_loss = keras.metrics.Mean("loss")
         self.tokens = keras.metrics.Sum("tokens", dtype=tf.float64)
         # The legacy optimizers update a weight in one op, and only the rows that a batch used.
@@ -30,7 +32,7 @@ class Trainer(keras.Model):
     def optimizer_state(self) -> list[tf.Variable]:
         """Made now rather than at the first step, so that a checkpoint can fill it."""
         self.optimizer._create_all_weights(self.network.trainable_weights)
-        return list(self.optimizer.weights)
+        return [*self.optimizer.weights, *self.average.variables]
 
     def batch_loss(
         self, inputs: dict[str, tf.Tensor], tags: tf.Tensor, training: bool
@@ -62,6 +64,7 @@ class Trainer(keras.Model):
         gradients = [self._summed(gradient) for gradient in tape.gradient(objective, weights)]
         gradients, _ = tf.clip_by_global_norm(gradients, self._recipe.clip_norm)
         self.optimizer.apply_gradients(zip(gradients, weights, strict=True))
+        self.average.update(self.optimizer.iterations)
         self.mean_loss.update_state(loss)
         self.tokens.update_state(tf.math.count_nonzero(inputs["word"]))
         return {"loss": self.mean_loss.result(), "tokens": self.tokens.result()}

@@ -41,7 +41,7 @@ _MOST_EPOCHS = 100  # that `min_steps` may ask for
 def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     """Write the run's folder, and return its metrics."""
     keras.utils.set_random_seed(job.seed)
-    examples = make_examples(job.train, job.tasks + job.helper_tasks)
+    examples = make_examples(job.train, job.tasks + job.helper_tasks, job.names)
     if not examples.words:
         raise OrthnerError("The training set has no text. Check the files that --train names.")
     say_notes(examples.notes)

@@ -84,3 +84,14 @@ def test_a_swapped_mention_keeps_its_label_and_its_context():
         original,
         "lung/B-Disease cancer/E-Disease or BRCA1/S-Gene",
     }
+
+
+def test_a_listed_name_takes_the_place_of_a_mention_of_its_label():
+    tasks = [Task("d", ("Disease",)), Task("g", ("Gene",))]
+    part = Part("p", [document("no gout", (3, 7, "Disease"))], frozenset({"Disease"}))
+    names = [document("lung cancer", (0, 11, "Disease")), document("BRCA1", (0, 5, "Gene"))]
+    examples = make_examples([part], tasks, names)
+    swap = MentionSwapper(examples.parts[0][1], examples.names, listed_share=1)
+    words, tags = swap(0, 1, np.random.default_rng(0))
+    assert [list(examples.words)[word] for word in words] == ["no", "lung", "cancer"]
+    assert tags.T.tolist() == [[0, 1, 3], [UNLABELLED] * 3]

@@ -9,6 +9,7 @@ import pytest
 from keras_orthner import Document, Entity
 from keras_orthner.model.network import assign_weights, build_model, named_weights
 from keras_orthner.settings import Task
+from keras_orthner.text.characters import ORTH_ALPHABET
 from keras_orthner.text.words import UNKNOWN, WordLookup
 from tests.models import random_model
 from train import starting
@@ -125,3 +126,15 @@ def test_held_out_text_is_recognised_however_it_is_spaced():
     assert held_out.occurs_in("gout hurts .")
     assert not held_out.occurs_in("Gout hurts, they said.")
     assert not held_out.occurs_in(sentence.replace("12", "13"))
+
+
+def test_a_sentence_in_capitals_keeps_its_words_and_tags(sample):
+    plain, shouted = (
+        next(iter(Batches(*sample, replace(RECIPES["paper"], capitals=share), 1).dataset(0, 1)))
+        for share in (0, 1)
+    )
+    np.testing.assert_array_equal(shouted[0]["word"], plain[0]["word"])
+    np.testing.assert_array_equal(shouted[1], plain[1])
+    lower_case = ORTH_ALPHABET.index("c") + 1
+    assert lower_case in plain[0]["orth_char"].numpy()
+    assert lower_case not in shouted[0]["orth_char"].numpy()

@@ -32,10 +32,10 @@ _FIRST = replace(
     _DEFAULT,
     name="pretrained",
     sizes=replace(_DEFAULT.sizes, char_filters=160, units=176),
-    epochs=16,
+    epochs=12,
     capitals=0.02,
 )
-_SECOND = replace(_FIRST, epochs=16, learning_rate=2e-3, listed_swaps=0.3)
+_SECOND = replace(_FIRST, epochs=14, learning_rate=2e-3, listed_swaps=0.3)
 
 
 def first_stage(held_out: HeldOut, vectors: Path | Literal["default"]) -> Job:

@@ -4,7 +4,7 @@ VENV ?= .venv
 PYTHON = $(VENV)/bin/python
 EXTRAS ?= test,lint,parquet
 
-DEMO_TEXT = Germline BRCA1 mutations raise the risk of ovarian cancer, which often responds to cisplatin.
+DEMO_TEXT = Germline mutations in BRCA1 raise the risk of ovarian cancer, which responds to cisplatin.
 TAG = $(VENV)/bin/orthner tag --to highlight --text "$(DEMO_TEXT)"
 
 .PHONY: demo test lint

@@ -85,7 +85,7 @@ class Server:
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "log")
         place = [f"--port={self.port}", f"--rest_api_port={self.rest_port}"]
-        model = [f"--model_name={NAME}", f"--model_base_path={base}"]
+        model = [f"--model_name={NAME}", *([f"--model_base_path={base}"] if base else [])]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 [*command, *place, *model, *flags], stdout=log, stderr=log

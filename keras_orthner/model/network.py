@@ -30,7 +30,9 @@ def build_model(config: ModelConfig, dropout: float = 0.0) -> keras.Model:
         return layers.Dropout(dropout, noise_shape=(None, 1, None), name=name)(values)
 
     views = [_view(name, config)(inputs[name]) for name in config.inputs]  # each [B, T, width]
-    features = drop(layers.Concatenate(name="token_features")(views), "feature_dropout")
+    # Keras cannot load a saved Concatenate of one input.
+    joined = layers.Concatenate(name="token_features")(views) if views[1:] else views[0]
+    features = drop(joined, "feature_dropout")
     units = config.sizes.units
     if config.recurrent:
         lstm = layers.LSTM(units, return_sequences=True)

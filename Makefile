@@ -3,6 +3,7 @@ BASE_PYTHON ?= $(shell command -v python3.11 || command -v python3.10 || echo py
 VENV ?= .venv
 PYTHON = $(VENV)/bin/python
 EXTRAS ?= test,lint,parquet
+INSTALL ?= $(PYTHON) -m pip install --disable-pip-version-check
 
 DEMO_TEXT = Germline mutations in BRCA1 raise the risk of ovarian cancer, which responds to cisplatin.
 TAG = $(VENV)/bin/orthner tag --to highlight --text "$(DEMO_TEXT)"
@@ -27,8 +28,7 @@ lint: $(VENV)/installed
 
 $(VENV)/installed: setup.py constraints.txt
 	$(BASE_PYTHON) -m venv $(VENV)
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check \
-		--constraint constraints.txt --editable '.[$(EXTRAS)]'
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	touch $@
 
 -include benchmarks/bench.mk

@@ -1,4 +1,4 @@
-"""A running average of the weights, which scores better than any one step's."""
+"""A running average of the weights, whose dev score varies less from epoch to epoch."""
 
 from __future__ import annotations
 

@@ -41,11 +41,12 @@ class Encoder:
         self._units = config.sizes.units
         if config.recurrent:
             sides = ("forward", "backward")
-            kernel = tf.concat([weights[f"{side}_kernel"] for side in sides], 1)
-            self._bias = tf.concat([weights[f"{side}_bias"] for side in sides], 0)
-            # [gate, direction, H, H]: with the gates outermost, parting them copies nothing.
-            recurrent = [tf.split(weights[f"{side}_recurrent"], 4, 1) for side in sides]
-            self._recurrent = tf.stack([tf.stack(gates) for gates in recurrent], 1)
+            # sigmoid(x) is (tanh(x / 2) + 1) / 2, and tanh takes half the time. So the gates'
+            # inputs are halved here, and the loop carries twice the state.
+            halved = tf.repeat([0.5, 0.5, 1.0, 0.5], self._units)
+            kernel = tf.concat([weights[f"{side}_kernel"] * halved for side in sides], 1)
+            self._bias = tf.concat([weights[f"{side}_bias"] * halved for side in sides], 0)
+            self._recurrent = tf.stack([weights[f"{s}_recurrent"] * halved / 2 for s in sides])
         else:
             kernel = tf.concat(tf.unstack(weights["window_kernel"]), 1)
             self._bias = tf.zeros(kernel.shape[1])
@@ -56,21 +57,23 @@ class Encoder:
 
     def __call__(
         self,
-        ids_of: Callable[[tf.Tensor], WordIds],
+        project: Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]],
         word: tf.Tensor,
         sentences: Sentences,
         readout: tf.Tensor | None = None,
     ) -> tf.Tensor:
         """Each token's state [N, 2 * units], or that times `readout`, which saves its memory.
 
-        `word` [N] names each token's word for `ids_of`. The sentences cover the tokens in order.
+        `word` [N] names each token's word. For distinct words, `project` gives their
+        projections in any order, and each one's row. The sentences cover the tokens in order.
         """
         width = 2 * self._units if readout is None else readout.shape[1]
 
         def block(start: tf.Tensor, end: tf.Tensor) -> State:
             first, length = sentences.first[start:end], sentences.length[start:end]
             distinct, place = tf.unique(word[first[0] : first[-1] + length[-1]])
-            projected = self._project(ids_of(distinct))
+            projected, row = project(distinct)
+            place = tf.gather(row, place)
             context = self._bilstm if self._config.recurrent else self._window
             return (context(projected, place, Sentences(first - first[0], length), readout),)
 
@@ -78,7 +81,8 @@ class Encoder:
         edges = tf.unique(tf.concat([starts, [tf.size(sentences.first)]], 0)).y
         return in_pieces(block, edges, tf.TensorSpec([None, width]))[0]
 
-    def _project(self, ids: WordIds) -> tf.Tensor:
+    def project(self, ids: WordIds) -> tf.Tensor:
+        """All that the encoder needs of each word, whatever its context."""
         weights, inputs = self._weights, self._config.inputs
         if "orth_word" in inputs:
             pattern_shares, pattern = self._project_patterns(ids)
@@ -122,26 +126,25 @@ class Encoder:
     ) -> tf.Tensor:
         units = self._units
         width = units if readout is None else readout.shape[1]
-        halves = None if readout is None else tf.reshape(readout, [2, units, width])
-        table = tf.reshape(projected, [-1, units])  # a row for each word, direction and gate
+        halves = None if readout is None else tf.reshape(readout / 2, [2, units, width])
+        table = tf.reshape(projected, [-1, 4 * units])  # a row for each word and direction
         spec = tf.TensorSpec([None, width])
         ordered = longest_first(sentences)
 
         def step(state: State, rows: tf.Tensor) -> tuple[State, tf.Tensor]:
-            rows = tf.reshape(rows, [2, -1])
-            size = [2, tf.shape(rows)[1], units]
-            h, cell = (tf.slice(part, [0, 0, 0], size) for part in state)
-            shares = tf.gather(table, rows + tf.range(4)[:, None, None])
-            i, f, g, o = tf.unstack(tf.matmul(h, self._recurrent) + shares, 4)
-            cell = tf.sigmoid(f) * cell + tf.sigmoid(i) * tf.tanh(g)
-            h = tf.sigmoid(o) * tf.tanh(cell)
-            output = h if halves is None else tf.matmul(h, halves)
-            return (h, cell), tf.reshape(output, [-1, width])
+            shares = tf.gather(table, tf.reshape(rows, [2, -1]))
+            size = tf.shape(shares) // [1, 1, 4]
+            doubled, cell = (tf.slice(part, [0, 0, 0], size) for part in state)
+            i, f, g, o = tf.split(tf.tanh(tf.matmul(doubled, self._recurrent) + shares), 4, 2)
+            cell = ((f + 1) * cell + (i + 1) * g) * 0.5
+            doubled = (o + 1) * tf.tanh(cell)
+            output = doubled / 2 if halves is None else tf.matmul(doubled, halves)
+            return (doubled, cell), tf.reshape(output, [-1, width])
 
         def group(start: tf.Tensor, end: tf.Tensor) -> State:
             packing = pack(Sentences(ordered.first[start:end], ordered.length[start:end]))
             slots = packing.slots()
-            rows = 4 * (2 * tf.gather(word, slots // 2) + slots % 2)
+            rows = 2 * tf.gather(word, slots // 2) + slots % 2
             zeros = tf.zeros([2, end - start, units])
             return scan(step, (zeros, zeros), rows, 2 * packing.running, spec), slots
 

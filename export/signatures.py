@@ -11,6 +11,7 @@ from export.abbreviations import find_abbreviations
 from export.decoder import Decoder
 from export.document_rules import apply_document_rules
 from export.encoder import Encoder, Weights
+from export.frequent_words import FrequentWords
 from export.packing import longest_first, pack
 from export.scores import Calibration
 from keras_orthner.exports import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
@@ -35,9 +36,12 @@ class Signatures:
         lookup: WordLookup,
         document_rules: bool,
         calibrations: Sequence[Calibration] = (),
+        tabled: Sequence[str] = (),
     ) -> None:
+        """With `tabled` words, the signatures answer only once they are saved and loaded."""
         self._config, self._lookup, self._document_rules = config, lookup, document_rules
         self._encoder = Encoder(config, weights)
+        self.frequent = FrequentWords(tabled, lookup, self._encoder.project) if tabled else None
         self._decoders = [Decoder(weights, task) for task in range(len(config.tasks))]
         self._readout = tf.concat([decoder.kernel for decoder in self._decoders], 1)
         self._calibrations = calibrations or [Calibration()] * len(config.tasks)
@@ -50,7 +54,7 @@ class Signatures:
         status = tf.where(too_long, TOO_LONG, tf.where(valid, ANSWERED, INVALID))
         tokens = tokenize(tf.concat([tf.where(status == ANSWERED, text, ""), [_FILLER]], 0))
         sentences = split_sentences(tokens)
-        readout = self._encoder(self._ids_of(tokens.words), tokens.word, sentences, self._readout)
+        readouts = self.readouts(tokens.words, tokens.word, sentences)
         packing = pack(longest_first(sentences))
         abbreviations = find_abbreviations(tokens, sentences) if self._document_rules else None
 
@@ -59,7 +63,7 @@ class Signatures:
             self._config.tasks,
             self._decoders,
             self._calibrations,
-            self._potentials(readout),
+            self._potentials(readouts),
             strict=True,
         ):
             spans = decoder.spans(decoder.viterbi(potentials, packing))
@@ -80,10 +84,10 @@ class Signatures:
         """Sentences cut by the caller to each token's tag, and that tag's probability."""
         rows = _Rows(length, is_utf8(tokens))
         words, word = tf.unique(rows.flatten(tokens, _FILLER))
-        readout = self._encoder(self._ids_of(words), word, rows.sentences, self._readout)
+        readouts = self.readouts(words, word, rows.sentences)
         packing = pack(longest_first(rows.sentences))
         tags, scores = [], []
-        for decoder, potentials in zip(self._decoders, self._potentials(readout), strict=True):
+        for decoder, potentials in zip(self._decoders, self._potentials(readouts), strict=True):
             tags.append(decoder.viterbi(potentials, packing))
             scores.append(decoder.messages(potentials, packing).marginal(tags[-1]))
         score = rows.spread(tf.cast(tf.stack(scores, 1), tf.float32), 0.0)
@@ -129,13 +133,14 @@ class Signatures:
         )
         char, orth_char = (tf.where(inside, ids, PADDING) for ids in (char, orth_char))
         ids = WordIds(*(rows.flatten(part, UNKNOWN) for part in (word, char, orth_word, orth_char)))
-        encoding = self._encoder(
-            lambda chosen: WordIds(*(tf.gather(part, chosen) for part in ids)),
-            tf.range(tf.size(ids.word)),
-            rows.sentences,
-        )
+
+        def project(chosen: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            own = WordIds(*(tf.gather(part, chosen) for part in ids))
+            return self._encoder.project(own), tf.range(tf.size(chosen))
+
+        encoding = self._encoder(project, tf.range(tf.size(ids.word)), rows.sentences)
         packing = pack(longest_first(rows.sentences))
-        potentials = self._potentials(tf.matmul(encoding, self._readout))
+        potentials = self._potentials(self._by_task(tf.matmul(encoding, self._readout)))
         tags = [d.viterbi(p, packing) for d, p in zip(self._decoders, potentials, strict=True)]
         return {
             "status": rows.status,
@@ -143,12 +148,25 @@ class Signatures:
             "encoding": rows.spread(encoding, 0.0),
         }
 
-    def _ids_of(self, words: tf.Tensor) -> Callable[[tf.Tensor], WordIds]:
-        return lambda chosen: self._lookup(tf.gather(words, chosen))
+    def readouts(self, words: tf.Tensor, word: tf.Tensor, sentences: Sentences) -> list[tf.Tensor]:
+        """For each task, the tokens' states times its CRF's kernel."""
+        project = partial(self._project, words)
+        return self._by_task(self._encoder(project, word, sentences, self._readout))
 
-    def _potentials(self, readout: tf.Tensor) -> list[tf.Tensor]:
-        shares = tf.split(readout, [decoder.kernel.shape[1] for decoder in self._decoders], 1)
-        return [d.potentials(share) for d, share in zip(self._decoders, shares, strict=True)]
+    def _project(self, words: tf.Tensor, chosen: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        def compute(words: tf.Tensor) -> tf.Tensor:
+            return self._encoder.project(self._lookup(words))
+
+        words = tf.gather(words, chosen)
+        if self.frequent is None:
+            return compute(words), tf.range(tf.size(words))
+        return self.frequent.project(words, compute)
+
+    def _by_task(self, readout: tf.Tensor) -> list[tf.Tensor]:
+        return list(tf.split(readout, [decoder.kernel.shape[1] for decoder in self._decoders], 1))
+
+    def _potentials(self, readouts: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+        return [d.potentials(readout) for d, readout in zip(self._decoders, readouts, strict=True)]
 
     def _names(self, tags: Sequence[tf.Tensor]) -> tf.Tensor:
         tasks = zip(self._config.tasks, tags, strict=True)

@@ -11,6 +11,7 @@ import tensorflow as tf
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 
 from export.contents import DESCRIPTION, TrainedModel
+from export.frequent_words import frequent_words
 from export.publishing import PROBE, publish
 from export.signatures import Outputs, Signatures
 from keras_orthner.backend import OUTPUTS
@@ -34,9 +35,11 @@ def _save(trained: TrainedModel, folder: Path) -> None:
     }
     weights = {name: v if name in _TABLES else tf.identity(v) for name, v in variables.items()}
     module.named_weights, module.lookup = variables, WordLookup(trained.vocabularies)
+    tabled = frequent_words(trained.config, trained.vocabularies)
     graph = Signatures(
-        trained.config, weights, module.lookup, trained.document_rules, trained.calibrations
+        trained.config, weights, module.lookup, trained.document_rules, trained.calibrations, tabled
     )
+    module.frequent = graph.frequent
 
     def info(text: tf.Tensor) -> Outputs:
         return {"json": tf.fill(tf.shape(text), json.dumps(trained.info()))}

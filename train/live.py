@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from export.encoder import Weights
 from export.signatures import Outputs, Signatures
 from keras_orthner.backend import OUTPUTS, LocalBackend
-from keras_orthner.settings import ModelConfig
-from keras_orthner.text.words import WordLookup
 
 
 class LiveBackend:
@@ -22,14 +19,14 @@ class LiveBackend:
     max_bytes = LocalBackend.max_bytes
     in_flight = 1
 
-    def __init__(
-        self, config: ModelConfig, weights: Weights, lookup: WordLookup, document_rules: bool
-    ) -> None:
+    def __init__(self, labels: Sequence[str], build: Callable[[], Signatures]) -> None:
+        """`build` is called inside the graph, so that what it derives from variables is too."""
+
         def mentions(text: tf.Tensor) -> Outputs:
-            outputs = Signatures(config, weights, lookup, document_rules).mentions(text)
+            outputs = build().mentions(text)
             return {name: outputs[name] for name in OUTPUTS}
 
-        self._labels = config.labels
+        self._labels = labels
         function = tf.function(mentions, autograph=False)
         with tf.device("CPU"):
             self._mentions = function.get_concrete_function(tf.TensorSpec([None], tf.string))

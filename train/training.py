@@ -6,6 +6,7 @@ import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import keras
 
 from export.contents import TrainedModel, read_trained
 from export.scores import Calibration
+from export.signatures import Signatures
 from export.writing import write_export
 from keras_orthner.commands.options import say_notes
 from keras_orthner.commands.shell import say
@@ -86,7 +88,8 @@ def _fit(
 
     config = replace(start.config, tasks=job.tasks)
     weights = named_weights(network, config)
-    tagger = Tagger(LiveBackend(config, weights, lookup, recipe.document_rules))
+    graph = partial(Signatures, config, weights, lookup, recipe.document_rules)
+    tagger = Tagger(LiveBackend(config.labels, graph))
     trainer = Trainer(network, len(start.config.tasks), recipe, epochs * steps)
     supervisor = Supervisor(trainer, run, lambda: _score(tagger, job.dev).f1, recipe.patience)
     if done := len(supervisor.progress.history):

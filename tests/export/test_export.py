@@ -13,9 +13,12 @@ from hypothesis import strategies as st
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 
 from export.contents import read_trained
+from export.frequent_words import frequent_words
+from export.signatures import Signatures
 from export.writing import write_export
 from keras_orthner import Document, OrthnerError, Passage, Tagger
 from keras_orthner.exports import LoadedExport
+from keras_orthner.text.words import WordLookup
 from tests.models import padded, random_model
 from tests.support import assert_one_line_error, run_module
 
@@ -172,6 +175,22 @@ def test_bad_rows_of_tokens_and_of_ids_get_a_status(export):
     reply = export.run("features", {**inputs, "length": [2] * 4})
     assert reply["status"].tolist() == [0, 2, 2, 2]
     assert [bool(row.any()) for row in reply["encoding"]] == [True, False, False, False]
+
+
+def test_tabled_words_get_the_answers_of_computed_ones(tf, trained, folder, tmp_path):
+    sentences = [["gout"], ["Aspirin", "eased", "ASTHMA", "in", "unheard", "cells", "."]]
+    tabled = frequent_words(trained.config, trained.vocabularies)
+    assert [word for word in sentences[1] if word not in tabled] == ["ASTHMA", "unheard"]
+    other = random_model(seed=4)[1]
+    # Both are loaded before either answers: each must have a table of its own.
+    loaded = [tf.saved_model.load(str(path)) for path in (folder, write_export(other, tmp_path))]
+    for model, export in zip((trained, other), loaded, strict=True):
+        graph = Signatures(model.config, model.weights, WordLookup(model.vocabularies), False)
+        for batch in (sentences, sentences[:1]):
+            tokens = {name: tf.constant(value) for name, value in padded(batch).items()}
+            found, wanted = export.signatures["tokens"](**tokens), graph.tokens(**tokens)
+            np.testing.assert_array_equal(found["tag"], wanted["tag"])
+            np.testing.assert_allclose(found["score"], wanted["score"], atol=1e-4)
 
 
 def test_it_holds_core_ops_only(folder):

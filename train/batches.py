@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from keras_orthner.text.words import PADDING, UNKNOWN, WordLookup
 from train.examples import Example, Examples
-from train.mention_swaps import MentionSwapper
+from train.mention_swaps import MentionSwapper, names_in
 from train.recipes import Recipe
 
 # Sentences whose lengths differ by less than this ratio may share a bucket.
@@ -23,14 +23,15 @@ class Batches:
         self._parts, self._recipe, self._seed = examples.parts, recipe, seed
         # Each distinct word is looked up once, and then once in capitals. Row 0 is padding.
         words = list(examples.words)
-        ids = lookup(tf.constant(words + [word.upper() for word in words]))._asdict()
+        capitals = [word.upper() for word in words] if recipe.capitals else []
+        ids = lookup(tf.constant(words + capitals))._asdict()
         self._ids = {
             name: tf.concat([tf.fill(tf.shape(table[:1]), PADDING), table], 0)
             for name, table in ids.items()
         }
         # Most names in a list are in no one's text. Those whose words all have vectors may be.
         known = ids["word"].numpy() != UNKNOWN
-        listed = [name for name in examples.names if known[name.words].all()]
+        listed = names_in([name for name in examples.names if known[name.words].all()])
         self._swappers = [
             MentionSwapper(sentences, listed, recipe.listed_swaps) for _, sentences in self._parts
         ]

@@ -43,7 +43,10 @@ class Examples:
     notes: Counter[str] = field(default_factory=Counter)
 
     def word_counts(self) -> np.ndarray:
-        used = [example.words for _, examples in self.parts for example in examples]
+        """In the parts that people labelled."""
+        used = [
+            e.words for part, examples in self.parts if not part.model_labelled for e in examples
+        ]
         return np.bincount(np.concatenate(used), minlength=len(self.words))
 
 

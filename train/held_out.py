@@ -41,6 +41,10 @@ class HeldOut:
             for start in self._probes.get(reduced[at : at + _PROBE], ())
         )
 
+    def others(self, documents: Iterable[Document]) -> list[Document]:
+        """Those that may be trained on."""
+        return [document for document in documents if not self.occurs_in(document.text)]
+
 
 def all_held_out() -> HeldOut:
     """The dev and test sets of every real corpus that the project knows."""

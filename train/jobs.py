@@ -28,6 +28,7 @@ class Part:
     documents: Sequence[Document]
     labels: frozenset[str]
     share: float = 1.0  # of its sentences in each epoch of training
+    model_labelled: bool = False  # then its words do not join the vocabularies
 
 
 @dataclass(frozen=True)

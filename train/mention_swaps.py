@@ -11,18 +11,19 @@ from keras_orthner.tags import BEGIN, END, SINGLE
 from train.examples import UNLABELLED, Example
 
 _Mention = tuple[int, int, tuple[int, int]]  # first token, end token, (task, label)
+Names = dict[tuple[int, int], list[Example]]  # by (task, label)
 
 
 class MentionSwapper:
     """Draws evenly from the distinct names, so rare ones are seen in many contexts."""
 
     def __init__(
-        self, sentences: Sequence[Example], listed: Sequence[Example] = (), listed_share: float = 0
+        self, sentences: Sequence[Example], listed: Names | None = None, listed_share: float = 0
     ) -> None:
         self._sentences, self._listed_share = sentences, listed_share
         self._mentions = [_lone_mentions(sentence) for sentence in sentences]
         self._names = _distinct_names(sentences, self._mentions)
-        self._listed = _distinct_names(listed, map(_lone_mentions, listed))
+        self._listed = listed or {}
 
     def __call__(self, index: int, share: float, random: np.random.Generator) -> Example:
         words, tags = self._sentences[index]
@@ -38,9 +39,11 @@ class MentionSwapper:
         return Example(words, tags)
 
 
-def _distinct_names(
-    sentences: Iterable[Example], mentions: Iterable[list[_Mention]]
-) -> dict[tuple[int, int], list[Example]]:
+def names_in(sentences: Sequence[Example]) -> Names:
+    return _distinct_names(sentences, map(_lone_mentions, sentences))
+
+
+def _distinct_names(sentences: Iterable[Example], mentions: Iterable[list[_Mention]]) -> Names:
     names: defaultdict[tuple[int, int], dict[bytes, Example]] = defaultdict(dict)
     for (words, tags), own in zip(sentences, mentions, strict=True):
         for first, end, kind in own:

@@ -7,15 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from export.contents import read_trained
+from export.writing import write_export
 from keras_orthner.documents import Document
+from keras_orthner.exports import find_export, versions
 from keras_orthner.labels import labels_of
 from keras_orthner.settings import Task
 from keras_orthner.tagger import Tagger
 from train.corpora import load_corpus, load_extra_corpus
+from train.ensemble import ensemble
 from train.environment import load_tagger
 from train.fine_tuning import completed
 from train.held_out import HeldOut
 from train.jobs import Job, Part
+from train.narrowing import narrowed
 from train.recipes import RECIPES
 
 CORPORA = ("ncbi", "bc5cdr", "bc2gm")
@@ -28,14 +33,14 @@ _PROTEIN = Task("protein", ("Protein",))
 _PROTEIN_SHARE = 0.25
 
 _DEFAULT = RECIPES["default"]
-_FIRST = replace(
-    _DEFAULT,
-    name="pretrained",
-    sizes=replace(_DEFAULT.sizes, char_filters=160, units=176),
-    epochs=12,
-    capitals=0.02,
-)
+_BASE = replace(_DEFAULT, name="pretrained", final_rate=0.0, weight_decay=0.0, capitals=0.02)
+_FIRST = replace(_BASE, sizes=replace(_BASE.sizes, char_filters=160, units=176), epochs=12)
 _SECOND = replace(_FIRST, epochs=14, learning_rate=2e-3, listed_swaps=0.3)
+_GENES = replace(_BASE, epochs=20, margin=1.5)
+_STUDENT = replace(
+    _SECOND, sizes=replace(_SECOND.sizes, units=144), epochs=10, dropout=0.4, mention_swaps=0.2
+)
+_TEXT_SHARE = 0.2
 
 
 def first_stage(held_out: HeldOut, vectors: Path | Literal["default"]) -> Job:
@@ -43,11 +48,8 @@ def first_stage(held_out: HeldOut, vectors: Path | Literal["default"]) -> Job:
     corpora = [load_corpus(name) for name in CORPORA]
     proteins = [load_corpus("bionlp09"), *map(load_extra_corpus, _PROTEIN_EXTRAS)]
 
-    def unseen(documents: Iterable[Document]) -> list[Document]:
-        return [document for document in documents if not held_out.occurs_in(document.text)]
-
-    train = [_part(corpus.name, unseen(corpus.train)) for corpus in corpora]
-    protein_sentences = unseen(document for corpus in proteins for document in corpus.train)
+    train = [_part(corpus.name, held_out.others(corpus.train)) for corpus in corpora]
+    protein_sentences = held_out.others(d for corpus in proteins for d in corpus.train)
     train.append(replace(_part("proteins", protein_sentences), share=_PROTEIN_SHARE))
     return Job(
         trained_on=", ".join(corpus.name for corpus in corpora + proteins),
@@ -75,6 +77,41 @@ def second_stage(first: Job, export: Path, names: Sequence[Document] = ()) -> Jo
         recipe=_SECOND,
         vectors="none",
         init=export,
+        names=names,
+    )
+
+
+def gene_stage(first: Job) -> Job:
+    """A second opinion on genes, from a model that has seen no other corpus."""
+    train, dev = (
+        tuple(p for p in parts if p.name == "bc2gm") for parts in (first.train, first.dev)
+    )
+    tasks = tuple(task for task in TASKS if "Gene" in task.labels)
+    return replace(first, trained_on="bc2gm", train=train, dev=dev, tasks=tasks, recipe=_GENES)
+
+
+def student_stage(
+    first: Job,
+    teachers: Sequence[Path],
+    texts: Sequence[Document],
+    names: Sequence[Document],
+    base: Path,
+) -> Job:
+    """The first teacher, narrowed and saved under `base`, learns from all of them together."""
+    members = [read_trained(export) for export in teachers]
+    if not versions(base):
+        write_export(narrowed(members[0], _STUDENT.sizes.units), base)
+    parts = [part for part in first.train if part.name in CORPORA]
+    if texts:
+        parts.append(Part("text", texts, frozenset(), _TEXT_SHARE, model_labelled=True))
+    tagger = ensemble(members)
+    return replace(
+        first,
+        train=tuple(completed(part, tagger, LABELS) for part in parts),
+        tasks=TASKS,
+        recipe=_STUDENT,
+        vectors="none",
+        init=find_export(base),
         names=names,
     )
 

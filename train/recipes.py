@@ -20,7 +20,10 @@ class Recipe:
     patience: int | None = None  # epochs with no better dev score before it stops
     clip_norm: float = 5.0
     l2: float = 0.0
+    final_rate: float = 0.0  # the share of Adam's rate that is left at the end
+    weight_decay: float = 0.0  # each step shrinks the kernels by this times the learning rate
     dropout: float = 0.5
+    margin: float = 0.0  # by how much, for each token, a wrong tag is to score below the right one
     tune_vectors: bool = False
     averaged: bool = False  # the weights that are scored and kept are a running average
     word_dropout: float = 0.0  # the share of words that are shown as unknown

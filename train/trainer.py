@@ -23,7 +23,9 @@ class Trainer(keras.Model):
         self.tokens = keras.metrics.Sum("tokens", dtype=tf.float64)
         # The legacy optimizers update a weight in one op, and only the rows that a batch used.
         if recipe.optimizer == "adam":
-            rate = keras.optimizers.schedules.CosineDecay(recipe.learning_rate, steps)
+            rate = keras.optimizers.schedules.CosineDecay(
+                recipe.learning_rate, steps, recipe.final_rate
+            )
             optimizer = keras.optimizers.legacy.Adam(rate, beta_2=0.99)
         else:
             optimizer = keras.optimizers.legacy.Adadelta(recipe.learning_rate, 0.95, 1e-6)
@@ -44,7 +46,11 @@ class Trainer(keras.Model):
             crf, potentials = self.network.get_layer(f"crf_{task}"), outputs[f"potentials_{task}"]
 
             def loss() -> tf.Tensor:
-                likelihood = crf.log_likelihood(potentials, tags[..., task], outputs["lengths"])
+                gold, scores = tags[..., task], potentials
+                if margin := self._recipe.margin if training else 0:
+                    # Softmax-margin (Gimpel and Smith, 2010): wrong tags get a head start.
+                    scores += tf.one_hot(gold, crf.units, 0.0, margin)
+                likelihood = crf.log_likelihood(scores, gold, outputs["lengths"])
                 return -tf.reduce_mean(likelihood)
 
             if self._tasks == 1:
@@ -56,14 +62,18 @@ class Trainer(keras.Model):
     def train_step(self, data: tuple[dict[str, tf.Tensor], tf.Tensor]) -> dict[str, Any]:
         inputs, tags = data
         weights = self.network.trainable_weights
+        kernels = [weight for weight in weights if "kernel" in weight.name]
         with tf.GradientTape() as tape:
             loss = objective = self.batch_loss(inputs, tags, training=True)
             if self._recipe.l2:
-                kernels = [weight for weight in weights if "kernel" in weight.name]
                 objective += self._recipe.l2 * 2 * tf.add_n(list(map(tf.nn.l2_loss, kernels)))
         gradients = [self._summed(gradient) for gradient in tape.gradient(objective, weights)]
         gradients, _ = tf.clip_by_global_norm(gradients, self._recipe.clip_norm)
         self.optimizer.apply_gradients(zip(gradients, weights, strict=True))
+        if self._recipe.weight_decay:
+            kept = 1 - self._recipe.weight_decay * self._recipe.learning_rate
+            for kernel in kernels:
+                kernel.assign(kept * kernel)
         self.average.update(self.optimizer.iterations)
         self.mean_loss.update_state(loss)
         self.tokens.update_state(tf.math.count_nonzero(inputs["word"]))

@@ -6,7 +6,7 @@ from keras_orthner.settings import Task
 from keras_orthner.tags import tag_names
 from train.examples import BLANK, BROKEN, OVERLAPPING, TRIMMED, UNLABELLED, WIDENED, make_examples
 from train.jobs import Part
-from train.mention_swaps import MentionSwapper
+from train.mention_swaps import MentionSwapper, names_in
 
 LABELS = ("Chemical", "Disease", "Gene")
 
@@ -91,7 +91,7 @@ def test_a_listed_name_takes_the_place_of_a_mention_of_its_label():
     part = Part("p", [document("no gout", (3, 7, "Disease"))], frozenset({"Disease"}))
     names = [document("lung cancer", (0, 11, "Disease")), document("BRCA1", (0, 5, "Gene"))]
     examples = make_examples([part], tasks, names)
-    swap = MentionSwapper(examples.parts[0][1], examples.names, listed_share=1)
+    swap = MentionSwapper(examples.parts[0][1], names_in(examples.names), listed_share=1)
     words, tags = swap(0, 1, np.random.default_rng(0))
     assert [list(examples.words)[word] for word in words] == ["no", "lung", "cancer"]
     assert tags.T.tolist() == [[0, 1, 3], [UNLABELLED] * 3]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from itertools import accumulate, groupby
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import tensorflow as tf
 
 from benchmarks.workers.protocol import answer, seconds_of
 from export.contents import read_trained
+from export.frequent_words import frequent_words
 from keras_orthner.backend import LocalBackend
 from keras_orthner.settings import CHARACTER_WINDOW, TOKEN_WINDOW, ModelConfig
 from keras_orthner.tags import tag_count
@@ -20,19 +22,23 @@ _TRIES = 8
 
 
 def measure(model: str, texts: list[str]) -> dict[str, float]:
-    config = read_trained(Path(model)).config
+    trained = read_trained(Path(model))
+    config, tabled = trained.config, set(frequent_words(trained.config, trained.vocabularies))
     ends = accumulate(len(text.encode()) for text in texts)
     requests = groupby(zip(ends, texts, strict=True), lambda row: row[0] // LocalBackend.max_bytes)
     return {
-        "flops": sum(request_flops(config, [text for _, text in rows]) for _, rows in requests),
+        "flops": sum(
+            request_flops(config, [text for _, text in rows], tabled) for _, rows in requests
+        ),
         "flops_per_second": max(map(_product_speed, _MATRIX_SIDES)),
     }
 
 
-def request_flops(config: ModelConfig, texts: list[str]) -> int:
+def request_flops(config: ModelConfig, texts: list[str], tabled: Container[str] = ()) -> int:
     """The products of `export.encoder` for one request. A multiply-add counts as two."""
     sizes, tokens = config.sizes, tokenize(tf.constant(texts))
-    forms = word_forms(tokens.words)
+    computed = [word for word in tokens.words.numpy() if word.decode() not in tabled]
+    forms = word_forms(tf.constant(computed, tf.string))
     lengths = forms.codes.row_lengths().numpy().tolist()
     patterns = dict(zip(forms.orth_word.numpy(), lengths, strict=True))
     state = 2 * sizes.units

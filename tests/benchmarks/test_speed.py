@@ -55,6 +55,7 @@ def test_repeated_word_costs_only_the_products_of_a_token(tf):
     config = ModelConfig("cnn-bilstm", (Task("task", ("Disease",)),), sizes, 2, 0, 2, 2)
     token, word, spelling = 2 * 3 * 12 + 6 * 5, (10 + 4) * 24, 4 * 3 * 2 * 4
     assert request_flops(config, ["gout gout"]) == 2 * (2 * token + word + spelling)
+    assert request_flops(config, ["gout gout"], tabled={"gout"}) == 2 * 2 * token
     words_only = replace(config, architecture="bilstm")
     assert request_flops(words_only, ["gout", "gout"]) == 2 * (2 * token + 10 * 24)
 

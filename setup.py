@@ -28,7 +28,7 @@ setup(
         "keras_orthner": ["py.typed", "pretrained/**/*"],
         "train": ["corpora.sha256", "sample/*"],
     },
-    entry_points={"console_scripts": ["orthner = keras_orthner.commands.main:main"]},
+    entry_points={"console_scripts": ["orthner = keras_orthner.__main__:program"]},
     install_requires=[
         f"tensorflow==2.15.1; {TRAINS}",
         f"tensorflow-addons==0.23.0; {TRAINS}",

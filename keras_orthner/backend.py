@@ -31,14 +31,17 @@ class LocalBackend:
     """An export in this process, with one single-threaded request on each core."""
 
     max_rows = 2048
-    max_bytes = 320_000  # more is hardly faster, and two requests would pass 1 GB
+    max_bytes = 260_000  # more is no faster, and takes more memory
 
     def __init__(self, folder: Path, threads: int) -> None:
         self.in_flight = threads
         self._export = LoadedExport(folder)
+        self._info = self._export.info()
+        # The first request prepares the graph, and several at once would each do that.
+        self.predict([])
 
     def info(self) -> Mapping[str, Any]:
-        return self._export.info()
+        return self._info
 
     def predict(self, texts: Sequence[bytes]) -> Mapping[str, Any]:
         import numpy as np

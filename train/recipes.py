@@ -12,7 +12,7 @@ from keras_orthner.settings import Sizes
 class Recipe:
     name: str
     sizes: Sizes
-    optimizer: Literal["adam", "adadelta"]  # Adam's rate falls to 0 on a cosine
+    optimizer: Literal["adam", "adadelta"]  # Adam's rate falls on a cosine
     learning_rate: float
     batch_size: int
     epochs: int
@@ -42,8 +42,10 @@ RECIPES = {
         "adam",
         learning_rate=3e-3,
         batch_size=32,
-        epochs=40,
+        epochs=26,
         min_steps=500,
+        final_rate=0.4,
+        weight_decay=0.06,
         averaged=True,
         word_dropout=0.05,
         rare_dropout=0.3,

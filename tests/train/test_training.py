@@ -51,11 +51,8 @@ def test_a_resumed_epoch_has_the_batches_of_an_unbroken_run(sample):
 
 def test_a_batch_leaves_another_tasks_crf_alone():
     model, trained = random_model()
-    source = Document("d", "BRCA1 gout", [Entity(0, 5, "Gene", "BRCA1")])
-    examples = make_examples([Part("p", [source], frozenset({"Gene"}))], trained.config.tasks)
-    recipe = RECIPES["default"]
-    batches = Batches(examples, WordLookup(trained.vocabularies), recipe, seed=1)
-    Trainer(model, 2, recipe, steps=10).train_step(next(iter(batches.dataset(0, 1))))
+    recipe = replace(RECIPES["default"], weight_decay=0)
+    Trainer(model, 2, recipe, steps=10).train_step(gene_batch(trained))
     weights = named_weights(model, trained.config)
     changed = {
         name for name, old in trained.weights.items() if (weights[name].numpy() != old).any()
@@ -65,6 +62,36 @@ def test_a_batch_leaves_another_tasks_crf_alone():
         "word_scale",
         *(name for name in weights if name.startswith("crf_0")),
     }
+
+
+def gene_batch(trained):
+    source = Document("d", "BRCA1 gout", [Entity(0, 5, "Gene", "BRCA1")])
+    examples = make_examples([Part("p", [source], frozenset({"Gene"}))], trained.config.tasks)
+    batches = Batches(examples, WordLookup(trained.vocabularies), RECIPES["paper"], seed=1)
+    return next(iter(batches.dataset(0, 1)))
+
+
+def test_weight_decay_shrinks_matrices_and_no_biases():
+    model, trained = random_model()
+    recipe = replace(RECIPES["default"], learning_rate=0.01, weight_decay=10)
+    Trainer(model, 2, recipe, steps=10).train_step(gene_batch(trained))
+    weights, before = named_weights(model, trained.config), trained.weights
+    # The batch gives the other task's CRF no gradient.
+    for name in ("crf_0_kernel", "crf_0_transitions"):
+        np.testing.assert_allclose(weights[name], 0.9 * before[name], rtol=1e-6)
+    for name in ("crf_0_bias", "crf_0_first"):
+        np.testing.assert_array_equal(weights[name], before[name])
+
+
+def test_a_margin_raises_the_loss_by_at_most_itself_for_each_token():
+    model, trained = random_model()
+    plain, widened = (
+        Trainer(model, 2, replace(RECIPES["default"], margin=margin), 10).batch_loss(
+            *gene_batch(trained), training=True
+        )
+        for margin in (0, 1.5)
+    )
+    assert plain < widened <= plain + 2 * 1.5 + 1e-4
 
 
 def test_fine_tuning_starts_with_the_old_weights_and_answers(tf):
@@ -126,6 +153,8 @@ def test_held_out_text_is_recognised_however_it_is_spaced():
     assert held_out.occurs_in("gout hurts .")
     assert not held_out.occurs_in("Gout hurts, they said.")
     assert not held_out.occurs_in(sentence.replace("12", "13"))
+    free, leaking = Document("1", "Gout hurts, they said."), Document("2", f"So. {sentence}")
+    assert held_out.others([free, leaking]) == [free]
 
 
 def test_a_sentence_in_capitals_keeps_its_words_and_tags(sample):

@@ -36,6 +36,7 @@ setup(
         f"gensim>=4.4,<5; {TRAINS}",
         f"matplotlib>=3.8; {TRAINS}",
         f"tabulate>=0.9; {TRAINS}",
+        f"setuptools<81; {TRAINS}",  # TensorBoard 2.15 imports its pkg_resources
         f"tensorflow>=2.16; {ONLY_TAGS}",
         f"tensorflow-serving-api>=2.16; {ONLY_TAGS}",
         "aiohttp>=3.9",

@@ -26,6 +26,11 @@ NOTES = {
 }
 
 
+def test_tensorboard_opens_the_logs(sample_run):
+    result = run_module("tensorboard.main", "--inspect", "--logdir", sample_run, check=True)
+    assert "dev_f1" in result.stdout
+
+
 def test_a_run_is_whole_and_has_learnt(sample_run):
     files = {path.name for path in sample_run.iterdir()}
     assert files == {"config.json", "metrics.json", "model.keras", "export", "logs"}

@@ -57,7 +57,7 @@ def test_its_files_stay_small():
     assert sum(sizes) < 40e6
 
 
-@pytest.mark.parametrize(("corpus", "floor"), [("ncbi", 87), ("bc5cdr", 86), ("bc2gm", 78)])
+@pytest.mark.parametrize(("corpus", "floor"), [("ncbi", 87), ("bc5cdr", 88), ("bc2gm", 81)])
 def test_its_dev_scores_hold(shared, monkeypatch, tagger, corpus, floor):
     monkeypatch.setenv("ORTHNER_DATA", str(shared / "corpora"))
     gold = load_corpus(corpus).dev

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from keras_orthner.formats.bioc_xml import NOT_IN_XML
 from keras_orthner.formats.files import write_text
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 # Most of a real record is not its abstract, and the reader has to parse that too.
 _AUTHORS = 6 * (
@@ -37,7 +35,7 @@ def write_baseline(folder: Path, abstracts: Sequence[str], count: int, files: in
 def _citations(abstracts: Sequence[str], pmids: range) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="utf-8"?>\n<PubmedArticleSet>\n'
     for pmid in pmids:
-        text = _NOT_IN_XML.sub(" ", abstracts[pmid % len(abstracts)])
+        text = NOT_IN_XML.sub(" ", abstracts[pmid % len(abstracts)])
         title, stop, rest = escape(text).partition(". ")
         yield (
             f"<PubmedArticle><MedlineCitation><PMID>{pmid + 1}</PMID><Article>"

@@ -12,7 +12,7 @@ from keras_orthner.formats.bioc import Record, to_document, to_record
 from keras_orthner.formats.markup import Element, records, root_name, verbatim
 from keras_orthner.formats.source import Notes, Reading
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _LISTS = ("passage", "sentence", "annotation", "relation")
 
 
@@ -47,7 +47,7 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         "<collection>\n<source>keras-orthner</source>\n<date/>\n<key/>\n"
     )
     for document in documents:
-        if unfit := len(_NOT_IN_XML.findall(document.text)):
+        if unfit := len(NOT_IN_XML.findall(document.text)):
             notes["characters that XML cannot hold, written as spaces"] += unfit
         record = to_record(document, notes)
         root = etree.Element("document")
@@ -74,10 +74,10 @@ def _add_passage(document: Element, record: Record) -> None:
 
 def _add_infons(parent: Element, record: Record) -> None:
     for key, value in record["infons"].items():
-        _add(parent, "infon", value).set("key", _NOT_IN_XML.sub(" ", key))
+        _add(parent, "infon", value).set("key", NOT_IN_XML.sub(" ", key))
 
 
 def _add(parent: Element, tag: str, text: str) -> Element:
     element = etree.SubElement(parent, tag)
-    element.text = _NOT_IN_XML.sub(" ", text)
+    element.text = NOT_IN_XML.sub(" ", text)
     return element

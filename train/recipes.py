@@ -59,7 +59,7 @@ RECIPES = {
         "adadelta",
         learning_rate=1.0,
         batch_size=50,
-        epochs=50,
+        epochs=40,
         patience=10,
         l2=1e-6,
         tune_vectors=True,

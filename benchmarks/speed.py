@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.abstracts import add_text_argument, draw_abstracts
+from benchmarks.rounds import median_round, schedule
 from benchmarks.speed_tables import ratios, speed_tables
-from benchmarks.systems import PEERS, SYSTEMS, Bench
+from benchmarks.systems import PEERS, SYSTEMS, Bench, Figures
 from keras_orthner.commands.shell import Parser, positive, run, say
 from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.files import write_text
@@ -29,6 +30,13 @@ def _parser() -> Parser:
     )
     parser.add_argument(
         "--abstracts", type=positive, default=5000, metavar="N", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--rounds",
+        type=positive,
+        default=3,
+        metavar="N",
+        help="how often our taggers are measured (default: %(default)s)",
     )
     parser.add_argument(
         "--no-sampling", action="store_true", help="give BERT and the stock layers all the text"
@@ -59,13 +67,14 @@ def _main() -> None:
         )
     abstracts = draw_abstracts(arguments.paths, arguments.abstracts)
     arguments.output.mkdir(parents=True, exist_ok=True)
-    systems = {}
+    rounds: dict[str, list[Figures]] = {name: [] for name in names}
     with tempfile.TemporaryDirectory() as scratch:
         sampled = not arguments.no_sampling
         bench = Bench(arguments.model, abstracts, arguments.peers, sampled, Path(scratch))
-        for name in names:
-            systems[name] = SYSTEMS[name](bench)
-            say(f"{name}: {systems[name]['tokens_per_second']:,.0f} tokens a second")
+        for name in schedule(names, arguments.rounds):
+            rounds[name].append(SYSTEMS[name](bench))
+            say(f"{name}: {rounds[name][-1]['tokens_per_second']:,.0f} tokens a second")
+    systems = {name: median_round(figures) for name, figures in rounds.items()}
     results = {
         "machine": f"{platform.machine()} {platform.system()}",
         "cores": usable_cores(),

@@ -20,12 +20,15 @@ _RATIOS = {
     "tagging, against the stock layers": ("ours", "stock"),
     "tagging, against spaCy's CNN": ("ours", "spacy"),
     "tagging, against BERT-base": ("ours", "bert"),
+    "the pretrained model, against BERT-base": ("pretrained", "bert"),
     "training, against the stock layers": ("training", "stock-training"),
 }
 _COLUMNS = {  # each key's heading and format
     "abstracts": ("Abstracts", ","),
     "tokens": ("Tokens", ","),
     "tokens_per_second": ("Tokens/s", ",.0f"),
+    "slowest": ("Slowest round", ",.0f"),
+    "fastest": ("Fastest round", ",.0f"),
     "peak_mb": ("Peak MB", ",.0f"),
     "start_up_seconds": ("Start-up, s", ".1f"),
     "latency_ms": ("One abstract, ms", ",.1f"),
@@ -70,9 +73,10 @@ def _blocks(results: Mapping[str, Any]) -> Iterator[str]:
                 tagging["`orthner tag`, after start-up"] = {"tokens_per_second": working}
     training = {title: systems[name] for name, title in _TRAINING.items() if name in systems}
     limited = {title: figures for title, figures in tagging.items() if "share_of_limit" in figures}
-    usage = ("tokens_per_second", "peak_mb")
-    yield _table("Tagging", tagging, "abstracts", *usage, "start_up_seconds", "latency_ms")
-    yield _table("Training", training, "tokens", *usage)
+    speeds = ("tokens_per_second", "slowest", "fastest")
+    costs = ("peak_mb", "start_up_seconds", "latency_ms")
+    yield _table("Tagging", tagging, "abstracts", *speeds, *costs)
+    yield _table("Training", training, "tokens", "tokens_per_second", "peak_mb")
     yield table(["Speed", "Ratio"], [[k, f"{v:,.2f}x"] for k, v in results["ratios"].items()])
     yield _table("Matrix products", limited, "flops_per_token", "machine_gflops", "share_of_limit")
 

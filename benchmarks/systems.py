@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,7 @@ class Bench:
     peers: str
     sampled: bool
     scratch: Path
+    _limits: dict[Path, Figures] = field(default_factory=dict)
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -49,6 +50,11 @@ class Bench:
     @cached_property
     def tokens(self) -> list[int]:
         return list(ask("token_counts", paths=[self.file])["tokens"][0])
+
+    def matrix_limit(self, export: Path) -> Figures:
+        if export not in self._limits:
+            self._limits[export] = ask("matrix_limit", model=export, texts=self.abstracts.timed)
+        return self._limits[export]
 
     def write(self, name: str, texts: list[str]) -> Path:
         path = self.scratch / f"{name}.jsonl"
@@ -73,9 +79,8 @@ def _with_speed(figures: Figures) -> Figures:
 
 
 def _tagger(bench: Bench, export: Path) -> Figures:
-    texts = bench.abstracts.timed
-    figures = bench.tagging("tagger", texts, model=export, corpus=bench.corpus)
-    limit = ask("matrix_limit", model=export, texts=texts)
+    figures = bench.tagging("tagger", bench.abstracts.timed, model=export, corpus=bench.corpus)
+    limit = bench.matrix_limit(export)
     return {
         **figures,
         "flops_per_token": limit["flops"] / figures["tokens"],

@@ -5,7 +5,9 @@ import pytest
 
 from benchmarks.abstracts import draw_abstracts
 from benchmarks.plot import draw
+from benchmarks.rounds import median_round, schedule
 from benchmarks.speed_tables import ratios, speed_tables
+from benchmarks.systems import SYSTEMS
 from keras_orthner.settings import ModelConfig, Sizes, Task
 from tests.support import ROOT, assert_one_line_error, run_module
 
@@ -60,8 +62,28 @@ def test_repeated_word_costs_only_the_products_of_a_token(tf):
     assert request_flops(words_only, ["gout", "gout"]) == 2 * (2 * token + 10 * 24)
 
 
+def test_our_tagger_is_measured_between_the_peers():
+    order = schedule({"ours", "spacy", "bert"}, 3)
+    assert order == ["ours", "spacy", "ours", "bert", "ours"]
+
+
+@pytest.mark.parametrize("rounds", [1, 3, 5])
+def test_every_system_is_measured(rounds):
+    order = schedule(SYSTEMS, rounds)
+    assert set(order) == set(SYSTEMS)
+    assert (order.count("command"), order.count("bert")) == (rounds, 1)
+
+
+@pytest.mark.parametrize(("speeds", "median"), [((90, 70, 80), 80), ((90, 70), 70)])
+def test_the_median_round_counts_and_the_highest_peak(speeds, median):
+    rounds = [{"tokens_per_second": speed, "peak_mb": 10 * speed} for speed in speeds]
+    expected = {"tokens_per_second": median, "peak_mb": 900, "slowest": 70, "fastest": 90}
+    assert median_round(rounds) == expected
+
+
 def test_command_measures_a_run(text, sample_run, tmp_path):
     options = ("--model", sample_run, "--abstracts", 9, "--only", "ours", "--output", tmp_path)
+    options += ("--rounds", 1)
     printed = run_module("benchmarks.speed", text, *options, cwd=ROOT, check=True).stdout
     ours = json.loads((tmp_path / "speed.json").read_bytes())["systems"]["ours"]
     assert ours["tokens"] == 9 * 6

@@ -9,6 +9,7 @@ from typing import Literal
 
 from export.contents import read_trained
 from export.writing import write_export
+from keras_orthner.bulk.model_files import digest_of, read_model_files
 from keras_orthner.documents import Document
 from keras_orthner.exports import find_export, versions
 from keras_orthner.labels import labels_of
@@ -99,6 +100,7 @@ def student_stage(
 ) -> Job:
     """The first teacher, narrowed and saved under `base`, learns from all of them together."""
     members = [read_trained(export) for export in teachers]
+    base /= digest_of(read_model_files(teachers[0]))[-12:]  # a rebuilt teacher is narrowed anew
     if not versions(base):
         write_export(narrowed(members[0], _STUDENT.sizes.units), base)
     parts = [part for part in first.train if part.name in CORPORA]

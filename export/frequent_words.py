@@ -23,7 +23,7 @@ def frequent_words(config: ModelConfig, vocabularies: Vocabularies) -> list[str]
     tuned = config.tuned_words - FIRST_ID
     words = vocabularies.words[tuned:] + vocabularies.words[:tuned]
     opening = (word.capitalize() for word in words[:_CAPITALISED])
-    return list(dict.fromkeys([".", *words[:_LOWER_CASE], *opening]))
+    return list(dict.fromkeys([*words[:_LOWER_CASE], *opening]))
 
 
 class FrequentWords(tf.Module):

@@ -54,7 +54,7 @@ class LoadedExport:
     """
 
     def __init__(self, folder: Path, *, intra_op_threads: int = 1, inter_op_threads: int = -1):
-        tf = import_tensorflow()
+        tf = import_tensorflow(to_tag=True)
         config = tf.compat.v1.ConfigProto(
             intra_op_parallelism_threads=intra_op_threads,
             inter_op_parallelism_threads=inter_op_threads,

@@ -9,10 +9,11 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 _STDERR = 2
+_ONEDNN = "TF_ENABLE_ONEDNN_OPTS"
 # Recent TensorFlows log while their libraries load, before they read TF_CPP_MIN_LOG_LEVEL.
 _NATIVE_LOG_LINE = re.compile(rb"[IWE]\d{4} \d\d:\d\d:|WARNING: All log messages before absl")
 _importing = threading.Lock()
@@ -25,14 +26,23 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def import_tensorflow() -> Any:
-    """Return the `tensorflow` module. Set TF_CPP_MIN_LOG_LEVEL=0 to see its start-up messages."""
+def import_tensorflow(*, to_tag: bool = False) -> Any:
+    """Return the `tensorflow` module. Set TF_CPP_MIN_LOG_LEVEL=0 to see its start-up messages.
+
+    `to_tag` has an effect only on the process's first import.
+    """
     quiet = os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "3"
     # Gives each session its own threads, so a tagger's settings never slow its host program.
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")
     with _importing:
-        if quiet and "tensorflow" not in sys.modules and sys.__stderr__ is not None:
-            with _without_native_logs():
+        if "tensorflow" not in sys.modules:
+            with ExitStack() as settings:
+                if quiet and sys.__stderr__ is not None:
+                    settings.enter_context(_without_native_logs())
+                if to_tag and _ONEDNN not in os.environ:
+                    # oneDNN builds and keeps a kernel for each shape, and tagging's keep changing.
+                    os.environ[_ONEDNN] = "0"
+                    settings.callback(os.environ.pop, _ONEDNN)  # child processes may train
                 import tensorflow
     import tensorflow
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from keras_orthner.commands.shell import Parser, positive, run
 from keras_orthner.errors import OrthnerError
 from keras_orthner.exports import PRETRAINED, versions
-from keras_orthner.runtime import usable_cores
+from keras_orthner.runtime import import_tensorflow, usable_cores
 from serving.embedded.settings import Settings
 
 __all__: list[str] = []
@@ -119,6 +119,7 @@ def _main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
+    import_tensorflow(to_tag=True)
     from serving.embedded.lifecycle import serve
 
     serve(settings)

@@ -25,3 +25,21 @@ def test_only_native_logs_are_hidden_and_only_by_default(tmp_path, level, lines)
     result = subprocess.run([sys.executable, "-c", SCRIPT], env=environment, capture_output=True)
     shown = result.stderr.decode().splitlines()
     assert (len(shown), shown[-2:]) == (lines, ["from another thread", "afterwards"])
+
+
+@pytest.mark.parametrize(
+    ("to_tag", "chosen", "expected"),
+    [(True, None, "0 None"), (True, "1", "1 1"), (False, None, "None None")],
+)
+def test_onednn_is_off_only_to_tag_and_unless_chosen(
+    tmp_path, monkeypatch, to_tag, chosen, expected
+):
+    show = "import os; print(os.environ.get('TF_ENABLE_ONEDNN_OPTS'))\n"
+    (tmp_path / "tensorflow.py").write_text(show + "from logging import getLogger as get_logger")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS", raising=False)
+    if chosen:
+        monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", chosen)
+    script = f"from keras_orthner import runtime; runtime.import_tensorflow(to_tag={to_tag})\n"
+    shown = subprocess.check_output([sys.executable, "-c", script + show], text=True)
+    assert shown.split() == expected.split()

@@ -26,7 +26,7 @@ from keras_orthner.text.sentences import Sentences
 from keras_orthner.text.words import MAX_WORD_CHARACTERS, WordIds
 from keras_orthner.word_vectors import convolve_characters, embed_words
 
-_BLOCK_TOKENS = 100_000  # bounds the memory of one request
+_BLOCK_TOKENS = 50_000  # bounds the memory of one request, even if its words all differ
 _WORDS_AT_ONCE = 512  # these two keep the arrays in a core's cache
 _SENTENCES_AT_ONCE = 160
 

@@ -12,8 +12,8 @@ from benchmarks.abstracts import add_text_argument, draw_abstracts
 from benchmarks.processes import ask
 from keras_orthner.commands.shell import Parser, positive, run, say
 from keras_orthner.documents import Document
-from keras_orthner.exports import MAX_CHARACTERS, find_export
 from keras_orthner.formats import write_documents
+from keras_orthner.stored import MAX_CHARACTERS, find_export
 from train.reproduction.markdown import table
 
 _RANDOM_WORD = 9  # letters

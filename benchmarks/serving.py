@@ -24,8 +24,8 @@ import psutil
 
 from keras_orthner import Tagger
 from keras_orthner.commands.shell import Parser, positive, run
-from keras_orthner.exports import find_export
 from keras_orthner.formats import read_documents
+from keras_orthner.stored import find_export
 from serving.client import connect
 
 NAME = "orthner"

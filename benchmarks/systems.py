@@ -12,9 +12,9 @@ from benchmarks.abstracts import Abstracts
 from benchmarks.processes import ROOT, ask, run_module
 from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document
-from keras_orthner.exports import find_export
 from keras_orthner.formats import write_documents
 from keras_orthner.formats.files import whole_folder
+from keras_orthner.stored import find_export
 from train import runs
 from train.corpora import load_corpus
 

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from export.scores import Calibration
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import FORMAT_VERSION, MAX_CHARACTERS, parse_info
+from keras_orthner.inference.scores import Calibration
+from keras_orthner.inference.text import RULES_VERSION
+from keras_orthner.inference.text.sentences import MAX_SENTENCE_TOKENS
+from keras_orthner.inference.text.words import MAX_WORD_CHARACTERS, Vocabularies
 from keras_orthner.settings import ModelConfig
-from keras_orthner.text import RULES_VERSION
-from keras_orthner.text.sentences import MAX_SENTENCE_TOKENS
-from keras_orthner.text.words import MAX_WORD_CHARACTERS, Vocabularies
+from keras_orthner.stored import FORMAT_VERSION, MAX_CHARACTERS, parse_info
 
 DESCRIPTION = Path("assets.extra", "model.json")
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
+from keras_orthner.inference.text.tokens import places
+from keras_orthner.inference.text.words import FIRST_ID, Vocabularies, WordIds, WordLookup
 from keras_orthner.settings import ModelConfig
-from keras_orthner.text.tokens import places
-from keras_orthner.text.words import FIRST_ID, Vocabularies, WordIds, WordLookup
 
 # Together, about three in five of the distinct words of 200 abstracts.
 _LOWER_CASE, _CAPITALISED = 8000, 1500

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import ANSWERED, LoadedExport, versions
+from keras_orthner.stored import ANSWERED, LoadedExport, versions
 
 PROBE = "BRCA1 mutations cause breast cancer , and aspirin eases gout ."
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from export.publishing import check, publish
 from keras_orthner.commands.shell import Parser, run
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import find_export
+from keras_orthner.stored import find_export
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,20 +7,26 @@ from functools import partial
 
 import tensorflow as tf
 
-from export.abbreviations import find_abbreviations
-from export.decoder import Decoder
-from export.document_rules import apply_document_rules
-from export.encoder import Encoder, Weights
 from export.frequent_words import FrequentWords
-from export.packing import longest_first, pack
-from export.scores import Calibration
-from keras_orthner.exports import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
+from keras_orthner.inference.abbreviations import find_abbreviations
+from keras_orthner.inference.decoder import Decoder
+from keras_orthner.inference.document_rules import apply_document_rules
+from keras_orthner.inference.encoder import Encoder, Weights
+from keras_orthner.inference.packing import longest_first, pack
+from keras_orthner.inference.scores import Calibration
+from keras_orthner.inference.tags import tag_names
+from keras_orthner.inference.text.characters import ORTH_ALPHABET
+from keras_orthner.inference.text.sentences import Sentences, split_sentences
+from keras_orthner.inference.text.tokens import Tokens, is_utf8, places, text_of, tokenize
+from keras_orthner.inference.text.words import (
+    MAX_WORD_CHARACTERS,
+    PADDING,
+    UNKNOWN,
+    WordIds,
+    WordLookup,
+)
 from keras_orthner.settings import ModelConfig
-from keras_orthner.tags import tag_names
-from keras_orthner.text.characters import ORTH_ALPHABET
-from keras_orthner.text.sentences import Sentences, split_sentences
-from keras_orthner.text.tokens import Tokens, is_utf8, places, text_of, tokenize
-from keras_orthner.text.words import MAX_WORD_CHARACTERS, PADDING, UNKNOWN, WordIds, WordLookup
+from keras_orthner.stored import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
 
 Outputs = dict[str, tf.Tensor]
 

@@ -14,8 +14,8 @@ from export.contents import DESCRIPTION, TrainedModel
 from export.frequent_words import frequent_words
 from export.publishing import PROBE, publish
 from export.signatures import Outputs, Signatures
-from keras_orthner.backend import OUTPUTS
-from keras_orthner.text.words import WordLookup
+from keras_orthner.backends.protocol import OUTPUTS
+from keras_orthner.inference.text.words import WordLookup
 
 WARM_UP = Path("assets.extra", "tf_serving_warmup_requests")
 # Read where they lie. The other weights are rearranged, and folded into the graph.

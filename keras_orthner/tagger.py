@@ -8,12 +8,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from os import PathLike
 from typing import Any, NamedTuple
 
-from keras_orthner.backend import Backend, LocalBackend
+from keras_orthner.backends.protocol import Backend, LocalBackend
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import ANSWERED, MAX_CHARACTERS, TOO_LONG, find_export
 from keras_orthner.passages import MarkedText, mark_passages
 from keras_orthner.runtime import usable_cores
+from keras_orthner.stored import ANSWERED, MAX_CHARACTERS, TOO_LONG, find_export
 
 ErrorHandler = Callable[[Document, OrthnerError], None]
 

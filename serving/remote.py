@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from keras_orthner.backend import OUTPUTS
+from keras_orthner.backends.protocol import OUTPUTS
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import parse_info
+from keras_orthner.stored import parse_info
 from serving.protocol import grpc, model_pb2, predict_pb2, prediction_service_pb2_grpc
 from serving.tensors import read_tensor, write_tensor
 

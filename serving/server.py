@@ -9,8 +9,8 @@ from pathlib import Path
 
 from keras_orthner.commands.shell import Parser, positive, run
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import PRETRAINED, versions
 from keras_orthner.runtime import import_tensorflow, usable_cores
+from keras_orthner.stored import PRETRAINED, versions
 from serving.embedded.settings import Settings
 
 __all__: list[str] = []

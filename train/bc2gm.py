@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from keras_orthner.documents import Document, Entity
 from keras_orthner.scoring import Counts
-from train.downloads import fetch, pinned_file
+from train.data.downloads import fetch, pinned_file
 
 _URL = (
     "https://raw.githubusercontent.com/spyysalo/bc2gm-corpus/"

@@ -13,7 +13,7 @@ from keras_orthner.errors import OrthnerError
 from keras_orthner.formats import read_documents
 from keras_orthner.labels import labels_of, relabel
 from train import bc2gm
-from train.downloads import PinnedFile, fetch, pinned_file
+from train.data.downloads import PinnedFile, fetch, pinned_file
 
 _GITHUB = "https://raw.githubusercontent.com"
 _NCBI = f"{_GITHUB}/spyysalo/ncbi-disease/5a266c6fc76fb2b5184cfa397ff0a5ecdb133aec/original-data"

@@ -13,14 +13,15 @@ from typing import Any
 from keras_orthner.commands.options import add_input_options, add_map_option, read_inputs
 from keras_orthner.commands.shell import Parser, positive, run, say
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import find_export
 from keras_orthner.labels import parse_label_map
 from keras_orthner.settings import ARCHITECTURES
-from train import own_data, runs
+from keras_orthner.stored import find_export
+from train import runs
 from train.corpora import CORPUS_NAMES, Corpus, load_corpus
+from train.data import own_data
 from train.environment import add_threads_option, check_can_train, start_tensorflow
-from train.fine_tuning import starting_from
 from train.jobs import DEFAULT_ARCHITECTURE, DEFAULT_SEED, Job, corpus_job
+from train.loop.fine_tuning import starting_from
 from train.recipes import RECIPES
 
 _PROGRAM = "python -m train.fit"
@@ -82,7 +83,7 @@ def _fit(argv: Sequence[str]) -> None:
     job = replace(_job(arguments, name), command=f"{_PROGRAM} {shlex.join(argv)}")
 
     start_tensorflow(arguments.threads)
-    from train.training import train
+    from train.loop.run import train
 
     try:
         metrics = train(starting_from(job, init) if init else job, folder, resume=arguments.resume)

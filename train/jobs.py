@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from keras_orthner import __version__
 from keras_orthner.documents import Document
-from keras_orthner.exports import FORMAT_VERSION
 from keras_orthner.labels import labels_of
 from keras_orthner.settings import Task
+from keras_orthner.stored import FORMAT_VERSION
 from train.corpora import Corpus
 from train.recipes import Recipe
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from keras_orthner.commands.shell import Parser, run, say
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import find_export
 from keras_orthner.formats import read_documents
+from keras_orthner.stored import find_export
 from train import runs
 from train.environment import add_threads_option, check_can_train, start_tensorflow
 from train.jobs import Job
@@ -51,9 +51,9 @@ def _pretrain(argv: Sequence[str] | None) -> None:
     texts = list(read_documents(arguments.text, format="lines")) if arguments.text else []
 
     start_tensorflow(arguments.threads)
-    from train.held_out import all_held_out
-    from train.name_lists import read_names
-    from train.pretraining import LABELS, first_stage, gene_stage, second_stage, student_stage
+    from train.data.held_out import all_held_out
+    from train.data.name_lists import read_names
+    from train.distill.stages import LABELS, first_stage, gene_stage, second_stage, student_stage
 
     names = read_names(arguments.lexicons, LABELS) if arguments.lexicons else ()
     output, held_out = arguments.output, all_held_out()
@@ -68,7 +68,7 @@ def _pretrain(argv: Sequence[str] | None) -> None:
 
 
 def _finish(job: Job, folder: Path) -> Path:
-    from train.training import train
+    from train.loop.run import train
 
     say(f"{folder}: " + ", ".join(f"{len(p.documents):,} of {p.name}" for p in job.train))
     if runs.is_finished(folder):

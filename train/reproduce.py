@@ -101,7 +101,7 @@ def _settings(
     corpora: Mapping[str, Corpus], recipe: Recipe, vectors: str | None
 ) -> dict[str, dict[str, Any]]:
     digest = vectors_digest(vectors)
-    from keras_orthner.text import RULES_VERSION
+    from keras_orthner.inference.text import RULES_VERSION
 
     return {
         name: settings_of(corpus_job(corpus, recipe).config(), digest, RULES_VERSION)
@@ -110,7 +110,7 @@ def _settings(
 
 
 def _count_tokens(corpus: Corpus) -> int:
-    from train.cutting import cut
+    from train.data.cutting import cut
 
     return sum(len(text.start) for text in cut(document.text for document in corpus.train))
 

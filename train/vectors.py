@@ -59,8 +59,8 @@ def _vectors(argv: Sequence[str] | None) -> None:
     texts = _lines(read_inputs(arguments.text, arguments))
 
     start_tensorflow(arguments.threads)
-    from train.held_out import all_held_out
-    from train.skip_gram import train_vectors, write_vectors
+    from train.data.held_out import all_held_out
+    from train.embeddings.skip_gram import train_vectors, write_vectors
 
     if arguments.without_held_out:
         held_out = all_held_out()

@@ -11,11 +11,11 @@ import tensorflow as tf
 from benchmarks.workers.protocol import answer, seconds_of
 from export.contents import read_trained
 from export.frequent_words import frequent_words
-from keras_orthner.backend import LocalBackend
+from keras_orthner.backends.protocol import LocalBackend
+from keras_orthner.inference.tags import tag_count
+from keras_orthner.inference.text.tokens import tokenize
+from keras_orthner.inference.text.words import word_forms
 from keras_orthner.settings import CHARACTER_WINDOW, TOKEN_WINDOW, ModelConfig
-from keras_orthner.tags import tag_count
-from keras_orthner.text.tokens import tokenize
-from keras_orthner.text.words import word_forms
 
 _MATRIX_SIDES = (1024, 2048)
 _TRIES = 8

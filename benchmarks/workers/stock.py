@@ -11,13 +11,13 @@ from keras.utils import pad_sequences
 from benchmarks.workers.protocol import answer, seconds_of
 from benchmarks.workers.stock_network import Ids, StockNetwork
 from keras_orthner.documents import Document
-from keras_orthner.tags import tag_count
-from keras_orthner.text.words import Vocabularies, WordLookup
+from keras_orthner.inference.tags import tag_count
+from keras_orthner.inference.text.words import Vocabularies, WordLookup
 from train.corpora import load_corpus
-from train.examples import Example, make_examples
+from train.data.examples import Example, make_examples
 from train.jobs import Part, corpus_job
+from train.loop.starting_weights import count_forms
 from train.recipes import RECIPES
-from train.starting import count_forms
 
 _TRAINING_BATCH, _TAGGING_BATCH = 32, 128
 _PASSES = 3

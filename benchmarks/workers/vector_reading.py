@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.workers.protocol import answer, peak_megabytes
-from train.vector_files import read_vectors
+from train.embeddings.files import read_vectors
 
 
 def measure(path: str, wanted: list[str]) -> dict[str, float]:

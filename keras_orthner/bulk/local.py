@@ -17,8 +17,8 @@ from keras_orthner.bulk.job import Bundle, Job, Outcome
 from keras_orthner.bulk.model_files import digest_of, read_model_files
 from keras_orthner.bulk.worker import tag_bundle
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import find_export
 from keras_orthner.runtime import usable_cores
+from keras_orthner.stored import find_export
 from keras_orthner.tagger import Tagger
 
 # Reading and writing hold the GIL, so one process cannot feed many cores. But each process

@@ -8,7 +8,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from keras_orthner.tags import penalties
+from keras_orthner.inference.tags import penalties
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", r"\s*TensorFlow Addons \(TFA\) has ended", UserWarning)

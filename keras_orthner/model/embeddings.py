@@ -8,8 +8,8 @@ import keras
 import tensorflow as tf
 from keras import layers
 
+from keras_orthner.inference.word_vectors import convolve_characters, embed_words
 from keras_orthner.settings import CHARACTER_WINDOW
-from keras_orthner.word_vectors import convolve_characters, embed_words
 
 
 def uniform(size: int) -> keras.initializers.Initializer:

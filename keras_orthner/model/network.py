@@ -9,13 +9,13 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 
+from keras_orthner.inference.tags import tag_count
+from keras_orthner.inference.text.characters import ORTH_ALPHABET
+from keras_orthner.inference.text.words import PADDING
 from keras_orthner.model.bilstm import BiLSTM
 from keras_orthner.model.crf import IobesCRF
 from keras_orthner.model.embeddings import CharacterCNN, WordEmbedding, uniform
 from keras_orthner.settings import INPUTS, TOKEN_WINDOW, ModelConfig
-from keras_orthner.tags import tag_count
-from keras_orthner.text.characters import ORTH_ALPHABET
-from keras_orthner.text.words import PADDING
 
 
 def build_model(config: ModelConfig, dropout: float = 0.0) -> keras.Model:

@@ -13,7 +13,7 @@ from keras_orthner.bulk.model_files import digest_of, read_model_files
 from keras_orthner.bulk.record import RECORD
 from keras_orthner.bulk.worker import tag_bundle
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import find_export
+from keras_orthner.stored import find_export
 from serving.cluster.session import missing_requirement, spark_context
 from serving.cluster.shipping import ShippedModel, ship
 

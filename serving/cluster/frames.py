@@ -10,7 +10,7 @@ from typing import Any
 from keras_orthner.bulk.model_files import read_model_files
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import find_export
+from keras_orthner.stored import find_export
 from keras_orthner.tagger import Tagger
 from serving.cluster.shipping import ShippedModel, ship
 

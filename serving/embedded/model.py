@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from keras_orthner.errors import OrthnerError
-from keras_orthner.exports import versions
+from keras_orthner.stored import versions
 from serving.embedded.refusal import Code, Refusal, invalid
 from serving.embedded.version import Version
 from serving.protocol import get_model_status_pb2

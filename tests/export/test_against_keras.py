@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from export import encoder
 from export.signatures import Signatures
+from keras_orthner.inference import encoder
+from keras_orthner.inference.tags import tag_names
+from keras_orthner.inference.text.words import WordLookup
 from keras_orthner.settings import ARCHITECTURES, INPUTS
-from keras_orthner.tags import tag_names
-from keras_orthner.text.words import WordLookup
 from tests.models import padded, random_model
 
 SENTENCES = [

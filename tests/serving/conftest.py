@@ -1,7 +1,7 @@
 import pytest
 
 from keras_orthner import Tagger
-from keras_orthner.exports import find_export
+from keras_orthner.stored import find_export
 from tests.serving.harness import REAL_SERVER, Server
 from tests.support import ROOT
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from keras_orthner.exports import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
+from keras_orthner.stored import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
 from serving.protocol import tf
 
 TEXTS = [

@@ -12,7 +12,7 @@ import pytest
 
 from export.contents import read_trained
 from keras_orthner import Tagger
-from keras_orthner.exports import find_export
+from keras_orthner.stored import find_export
 from tests.support import assert_one_line_error, run_module
 
 TEXT = "Aspirin eased gout, and BRCA1 mutations cause breast cancer."

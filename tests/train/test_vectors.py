@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import assert_one_line_error, run_module
-from train.vector_files import read_vectors
+from train.embeddings.files import read_vectors
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ def vectors_digest(option: str | None) -> str:
     if option:
         return f"file {pooch.file_hash(option)[:12]}"
     import_tensorflow()
-    from train.starting import default_vectors
+    from train.loop.starting_weights import default_vectors
 
     words, values, scale = default_vectors()
     content = json.dumps(words).encode() + values.tobytes() + scale.tobytes()

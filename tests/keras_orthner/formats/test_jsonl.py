@@ -1,0 +1,53 @@
+import json
+
+from keras_orthner import Document, Entity, Passage
+from keras_orthner.formats import write_documents
+from tests.keras_orthner.formats.samples import spans
+
+
+def test_the_stored_shape(tmp_path):
+    found = Entity(0, 5, "Gene", "BRCA1", 0.99)
+    gold = Entity(0, 1, "X", "β")
+    documents = [
+        Document("1", "BRCA1", (found,)),
+        Document("2", "β\u2028", (gold,), (Passage(0, 1, "title"),), ((0, 1),), {"year": 2020}),
+    ]
+    write_documents(documents, tmp_path / "out")
+    first, second = (tmp_path / "out").read_text(encoding="utf-8").splitlines()
+    assert first == (
+        '{"id": "1", "text": "BRCA1", "entities": '
+        '[{"start": 0, "end": 5, "label": "Gene", "text": "BRCA1", "score": 0.99}]}'
+    )
+    assert json.loads(second) == {
+        "id": "2",
+        "text": "β\u2028",
+        "entities": [{"start": 0, "end": 1, "label": "X", "text": "β"}],
+        "passages": [{"start": 0, "end": 1, "type": "title"}],
+        "tokens": [[0, 1]],
+        "meta": {"year": 2020},
+    }
+
+
+def test_offsets_are_code_points(read):
+    (document,) = read(
+        "a", '{"text": "\\ud835\\udefd cells in diabetes", "label": [[11, 19, "X"]]}'
+    )
+    assert document.entities == (Entity(11, 19, "X", "diabetes"),)
+
+
+def test_doccano_relation_export(read):
+    record = {"text": "gout", "entities": [{"start_offset": 0, "end_offset": 4, "label": "X"}]}
+    assert spans(read("a", json.dumps(record))[0]) == [(0, 4, "X")]
+
+
+def test_other_keys_become_metadata(read):
+    row = '{"ID": 0, "Text": "gout", "label": ["rare"], "tokens": ["go", "ut"], "dose": NaN}'
+    meta = {"label": ["rare"], "tokens": ["go", "ut"], "dose": None}
+    assert read("a", row) == [Document("0", "gout", meta=meta)]
+
+
+def test_named_keys_are_joined(read):
+    row = '{"pmid": 7, "title": "Gout", "abstract": "It hurts."}'
+    (document,) = read("a", row, text_columns=["title", "abstract"], id_column="pmid")
+    assert (document.id, document.text) == ("7", "Gout It hurts.")
+    assert document.passages == (Passage(0, 4, "title"), Passage(5, 14, "abstract"))

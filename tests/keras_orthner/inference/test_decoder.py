@@ -1,0 +1,116 @@
+"""The CRF, in training and in the export, against a list of all paths."""
+
+import itertools
+import re
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from keras_orthner.inference.decoder import Decoder, Spans
+from keras_orthner.inference.packing import longest_first, pack
+from keras_orthner.inference.tags import tag_names
+from keras_orthner.inference.text.sentences import Sentences
+from keras_orthner.model.crf import IobesCRF
+
+NAMES = tag_names(["x", "y"])
+LENGTHS = [3, 1, 4, 2]
+FIRSTS = [0, 3, 4, 8]
+SENTENCES = Sentences(tf.constant(FIRSTS), tf.constant(LENGTHS))
+VALID = re.compile(r"(O|S-.|B-(.)(I-\2)*E-\2)*")
+
+
+class World:
+    """Random weights, and each sentence's valid paths with their probabilities."""
+
+    def __init__(self, seed, spread=1.5):
+        random, tags = np.random.default_rng(seed), len(NAMES)
+
+        def draw(*shape):
+            return random.normal(0, spread, shape).astype("float32")
+
+        self.transitions, self.first, self.last = draw(tags, tags), draw(tags), draw(tags)
+        self.potentials = draw(sum(LENGTHS), tags)
+        self.paths = [self._paths(first, n) for first, n in zip(FIRSTS, LENGTHS, strict=True)]
+        parts = {"transitions": self.transitions, "first": self.first, "last": self.last}
+        parts |= {"kernel": np.eye(tags, dtype="float32"), "bias": np.zeros(tags, "float32")}
+        self.decoder = Decoder({f"crf_0_{name}": value for name, value in parts.items()}, 0)
+
+    def _paths(self, first, length):
+        scores = {}
+        for path in itertools.product(range(len(NAMES)), repeat=length):
+            if VALID.fullmatch("".join(NAMES[tag] for tag in path)):
+                own = self.potentials[first + np.arange(length), path].sum(dtype=float)
+                moves = sum(self.transitions[pair] for pair in itertools.pairwise(path))
+                scores[path] = self.first[path[0]] + own + moves + self.last[path[-1]]
+        total = np.logaddexp.reduce(list(scores.values()))
+        return {path: np.exp(score - total) for path, score in scores.items()}
+
+    def best(self):
+        return [list(max(paths, key=paths.get)) for paths in self.paths]
+
+
+@pytest.fixture(scope="module", params=range(3))
+def world(request):
+    return World(request.param)
+
+
+@pytest.mark.parametrize("few_tags", [0, 9])
+def test_viterbi(world, monkeypatch, few_tags):
+    monkeypatch.setattr("keras_orthner.inference.decoder._FEW_TAGS", few_tags)
+    monkeypatch.setattr("keras_orthner.inference.decoder._NUMBERS_AT_ONCE", 250)
+    viterbi = tf.function(world.decoder.viterbi, autograph=False)
+    tags = viterbi(world.potentials, pack(longest_first(SENTENCES)))
+    assert tags.numpy().tolist() == list(itertools.chain(*world.best()))
+
+
+def test_marginals(world):
+    messages = world.decoder.messages(world.potentials, pack(longest_first(SENTENCES)))
+    for tag in range(len(NAMES)):
+        wanted = [
+            sum(p for path, p in paths.items() if path[token] == tag)
+            for paths, length in zip(world.paths, LENGTHS, strict=True)
+            for token in range(length)
+        ]
+        np.testing.assert_allclose(messages.marginal([tag] * sum(LENGTHS)), wanted, atol=1e-5)
+
+
+def test_the_probability_of_every_span(world):
+    spans, wanted = [], []
+    for sentence in (0, 1, 3):  # one has no span, and so is not computed
+        edges = itertools.combinations_with_replacement(range(LENGTHS[sentence]), 2)
+        for (first, last), (label, name) in itertools.product(edges, enumerate("xy")):
+            roles = "S" if first == last else "B" + "I" * (last - first - 1) + "E"
+            tags = tuple(NAMES.index(f"{role}-{name}") for role in roles)
+            paths = world.paths[sentence].items()
+            wanted.append(sum(p for path, p in paths if path[first : last + 1] == tags))
+            spans.append((FIRSTS[sentence] + first, FIRSTS[sentence] + last, label))
+    spans = Spans(*tf.transpose(spans))
+    found = world.decoder.probabilities(world.potentials, SENTENCES, spans)
+    np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+def test_extreme_scores_give_probabilities_and_no_nan():
+    world = World(0)
+    potentials = world.potentials * 500
+    decoder = world.decoder
+    spans = decoder.spans(decoder.viterbi(potentials, pack(longest_first(SENTENCES))))
+    found = decoder.probabilities(potentials, SENTENCES, spans).numpy()
+    assert len(found)
+    assert ((found >= 0) & (found <= 1)).all()
+
+
+def test_the_training_layer(world):
+    crf = IobesCRF(len(NAMES), use_kernel=False)
+    for weight, value in zip(
+        crf.weights, (world.transitions, world.first, world.last), strict=True
+    ):
+        weight.assign(value)
+    inputs = tf.RaggedTensor.from_row_lengths(world.potentials, LENGTHS).to_tensor(9.0)
+    tags, potentials, lengths, _ = crf(inputs, mask=tf.sequence_mask(LENGTHS))
+    assert tf.RaggedTensor.from_tensor(tags, lengths).to_list() == world.best()
+
+    chosen = [sorted(paths)[len(paths) // 2] for paths in world.paths]
+    likelihood = crf.log_likelihood(potentials, tf.ragged.constant(chosen).to_tensor(), lengths)
+    wanted = [np.log(paths[path]) for paths, path in zip(world.paths, chosen, strict=True)]
+    np.testing.assert_allclose(likelihood, wanted, atol=1e-4)

@@ -1,0 +1,1 @@
+"""From corpora to batches: downloads, splits, held-out text, examples and augmentation."""

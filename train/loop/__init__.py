@@ -1,0 +1,1 @@
+"""One run: its starting weights, step, callbacks and calibration."""

@@ -1,0 +1,161 @@
+"""From a job to a finished run."""
+
+from __future__ import annotations
+
+import math
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from export.contents import TrainedModel, read_trained
+from export.signatures import Signatures
+from export.writing import write_export
+from keras_orthner.commands.options import say_notes
+from keras_orthner.commands.shell import say
+from keras_orthner.documents import Document
+from keras_orthner.errors import OrthnerError
+from keras_orthner.inference.scores import Calibration
+from keras_orthner.inference.text.words import WordLookup
+from keras_orthner.model.network import assign_weights, build_model, named_weights
+from keras_orthner.scoring import Counts, score
+from keras_orthner.settings import ARCHITECTURES
+from keras_orthner.tagger import Tagger
+from train import runs
+from train.data.batches import Batches
+from train.data.examples import Examples, make_examples
+from train.embeddings.files import read_vectors
+from train.environment import load_tagger
+from train.jobs import Job, Part
+from train.loop import starting_weights
+from train.loop.calibration import calibrate
+from train.loop.callbacks import Supervisor
+from train.loop.checkpoints import Progress
+from train.loop.live_backend import LiveBackend
+from train.loop.step import Trainer
+
+_MOST_EPOCHS = 100  # that `min_steps` may ask for
+
+
+def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
+    """Write the run's folder, and return its metrics."""
+    keras.utils.set_random_seed(job.seed)
+    examples = make_examples(job.train, job.tasks + job.helper_tasks, job.names)
+    if not examples.words:
+        raise OrthnerError("The training set has no text. Check the files that --train names.")
+    say_notes(examples.notes)
+    start = starting_point(job, examples)
+    with runs.claim(run, {**job.config(), "starting_point": start.digest()}, resume):
+        trained, progress = _fit(job, run, examples, start)
+        _save(trained, run)
+        with load_tagger(run) as tagger:
+            metrics = {
+                "dev": _figures(_score(tagger, job.dev)),
+                "test": _figures(_score(tagger, job.test)) if job.test else None,
+                "recipe": job.recipe.name,
+                "trained_on": job.trained_on,
+                **_course(progress),
+            }
+        runs.write_json(run / runs.METRICS, metrics)
+    return metrics
+
+
+def starting_point(job: Job, examples: Examples) -> starting_weights.Start:
+    seen, tasks = starting_weights.count_forms(examples), job.tasks + job.helper_tasks
+    if job.init:
+        return starting_weights.from_model(seen, tasks, read_trained(job.init))
+    if job.vectors == "none" or "word" not in ARCHITECTURES[job.architecture]:
+        vectors = None
+    elif isinstance(job.vectors, Path):
+        vectors = read_vectors(job.vectors, seen.words)
+    else:
+        vectors = starting_weights.default_vectors()
+    return starting_weights.from_scratch(
+        seen, tasks, job.architecture, job.recipe, vectors, job.seed
+    )
+
+
+def _fit(
+    job: Job, run: Path, examples: Examples, start: starting_weights.Start
+) -> tuple[TrainedModel, Progress]:
+    recipe, lookup = job.recipe, WordLookup(start.vocabularies)
+    network = build_model(start.config, recipe.dropout)
+    assign_weights(network, start.config, start.weights)
+    batches = Batches(examples, lookup, recipe, job.seed)
+    steps = batches.steps_per_epoch
+    epochs = max(recipe.epochs, min(math.ceil(recipe.min_steps / steps), _MOST_EPOCHS))
+
+    config = replace(start.config, tasks=job.tasks)
+    weights = named_weights(network, config)
+    graph = partial(Signatures, config, weights, lookup, recipe.document_rules)
+    tagger = Tagger(LiveBackend(config.labels, graph))
+    trainer = Trainer(network, len(start.config.tasks), recipe, epochs * steps)
+    supervisor = Supervisor(trainer, run, lambda: _score(tagger, job.dev).f1, recipe.patience)
+    if done := len(supervisor.progress.history):
+        say(f"Resuming after epoch {done}.")
+    if done < epochs and not supervisor.out_of_patience():
+        trainer.fit(
+            batches.dataset(done, epochs),
+            initial_epoch=done,
+            epochs=epochs,
+            steps_per_epoch=steps,
+            callbacks=[supervisor],
+            verbose=0,
+        )
+    supervisor.restore_best()
+
+    calibrations = []
+    if recipe.calibrated:
+        gold, predicted = _predict(tagger, job.dev)
+        calibrations = [
+            calibrate(gold, predicted, task.labels) or start.calibrations.get(task, Calibration())
+            for task in job.tasks
+        ]
+    trained = TrainedModel(
+        config,
+        start.vocabularies,
+        {name: variable.numpy() for name, variable in weights.items()},
+        recipe.name,
+        job.trained_on,
+        recipe.document_rules,
+        tuple(calibrations),
+    )
+    return trained, supervisor.progress
+
+
+def _save(trained: TrainedModel, run: Path) -> None:
+    model = build_model(trained.config)
+    assign_weights(model, trained.config, trained.weights)
+    draft = run / runs.CHECKPOINT / runs.MODEL
+    model.save(draft)
+    draft.replace(run / runs.MODEL)
+    shutil.rmtree(run / runs.EXPORT, ignore_errors=True)  # of a run killed at its very end
+    write_export(trained, run / runs.EXPORT)
+
+
+def _predict(tagger: Tagger, parts: Sequence[Part]) -> tuple[list[Document], list[Document]]:
+    """Gold and predictions. A part is asked only for the labels that it is annotated for."""
+    gold = [document for part in parts for document in part.documents]
+    return gold, [d for part in parts for d in tagger.stream(part.documents, labels=part.labels)]
+
+
+def _score(tagger: Tagger, parts: Sequence[Part]) -> Counts:
+    return score(*_predict(tagger, parts))
+
+
+def _figures(counts: Counts) -> dict[str, float]:
+    return {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
+
+
+def _course(progress: Progress) -> dict[str, Any]:
+    timed = progress.history[1:] or progress.history  # the first epoch also builds the graph
+    speed = sum(epoch["tokens"] for epoch in timed) / sum(epoch["seconds"] for epoch in timed)
+    return {
+        "train_tokens_per_second": round(speed),
+        "best_epoch": progress.best_epoch,
+        "history": progress.history,
+    }

@@ -8,8 +8,9 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from keras_orthner.backends.session import LoadedExport
 from keras_orthner.errors import OrthnerError
-from keras_orthner.stored import ANSWERED, LoadedExport, versions
+from keras_orthner.stored import ANSWERED, versions
 
 PROBE = "BRCA1 mutations cause breast cancer , and aspirin eases gout ."
 

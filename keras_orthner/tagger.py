@@ -8,7 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from os import PathLike
 from typing import Any, NamedTuple
 
-from keras_orthner.backends.protocol import Backend, LocalBackend
+from keras_orthner.backends.protocol import Backend
+from keras_orthner.backends.session import SessionBackend
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.passages import MarkedText, mark_passages
@@ -49,7 +50,7 @@ class Tagger:
         """
         if threads is not None and threads < 1:
             raise OrthnerError(f"threads is {threads}. Give 1 or more.")
-        return cls(LocalBackend(find_export(model), threads or usable_cores()))
+        return cls(SessionBackend(find_export(model), threads or usable_cores()))
 
     def tag(
         self,

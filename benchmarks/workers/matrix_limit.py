@@ -11,7 +11,7 @@ import tensorflow as tf
 from benchmarks.workers.protocol import answer, seconds_of
 from export.contents import read_trained
 from export.frequent_words import frequent_words
-from keras_orthner.backends.protocol import LocalBackend
+from keras_orthner.backends.session import SessionBackend
 from keras_orthner.inference.tags import tag_count
 from keras_orthner.inference.text.tokens import tokenize
 from keras_orthner.inference.text.words import word_forms
@@ -25,7 +25,9 @@ def measure(model: str, texts: list[str]) -> dict[str, float]:
     trained = read_trained(Path(model))
     config, tabled = trained.config, set(frequent_words(trained.config, trained.vocabularies))
     ends = accumulate(len(text.encode()) for text in texts)
-    requests = groupby(zip(ends, texts, strict=True), lambda row: row[0] // LocalBackend.max_bytes)
+    requests = groupby(
+        zip(ends, texts, strict=True), lambda row: row[0] // SessionBackend.max_bytes
+    )
     return {
         "flops": sum(
             request_flops(config, [text for _, text in rows], tabled) for _, rows in requests

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from keras_orthner.stored import LoadedExport
+from keras_orthner.backends.session import LoadedExport
 from serving.embedded.refusal import Code, Refusal, invalid
 from serving.protocol import predict_pb2, prediction_log_pb2, tf
 from serving.tensors import read_tensor, write_tensor

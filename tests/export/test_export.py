@@ -17,8 +17,8 @@ from export.frequent_words import frequent_words
 from export.signatures import Signatures
 from export.writing import write_export
 from keras_orthner import Document, OrthnerError, Passage, Tagger
+from keras_orthner.backends.session import LoadedExport
 from keras_orthner.inference.text.words import WordLookup
-from keras_orthner.stored import LoadedExport
 from tests.models import padded, random_model
 from tests.support import assert_one_line_error, run_module
 

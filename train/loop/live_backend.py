@@ -9,14 +9,15 @@ import numpy as np
 import tensorflow as tf
 
 from export.signatures import Outputs, Signatures
-from keras_orthner.backends.protocol import OUTPUTS, LocalBackend
+from keras_orthner.backends.protocol import OUTPUTS
+from keras_orthner.backends.session import SessionBackend
 
 
 class LiveBackend:
     """A Tagger's backend that follows the variables as they change. Scores are uncalibrated."""
 
-    max_rows = LocalBackend.max_rows
-    max_bytes = LocalBackend.max_bytes
+    max_rows = SessionBackend.max_rows
+    max_bytes = SessionBackend.max_bytes
     in_flight = 1
 
     def __init__(self, labels: Sequence[str], build: Callable[[], Signatures]) -> None:

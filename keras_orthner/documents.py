@@ -5,21 +5,62 @@ Offsets are code points into `Document.text`, end exclusive. The text is never a
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from keras_orthner.errors import OrthnerError
 
 
-class Entity(NamedTuple):
-    """A mention. `score` is the probability that span and label are right; gold has none."""
+class Concept(NamedTuple):
+    """What a mention names. `id` is a CURIE, and `score` the probability that it is right."""
 
+    id: str
+    name: str = ""
+    score: float | None = None
+
+
+class _Mention(NamedTuple):
     start: int
     end: int
     label: str
     text: str
     score: float | None = None
+
+
+class Entity(_Mention):
+    """A mention. `score` is the probability that span and label are right; gold has none.
+
+    It is a tuple of five, and compares as one. `concepts` stands beside them.
+    """
+
+    concepts: tuple[Concept, ...] = ()
+
+    def __new__(
+        cls,
+        start: int,
+        end: int,
+        label: str,
+        text: str,
+        score: float | None = None,
+        *,
+        concepts: Iterable[Concept] = (),
+    ) -> Entity:
+        entity = tuple.__new__(cls, (start, end, label, text, score))
+        if concepts:
+            entity.__dict__["concepts"] = tuple(concepts)
+        return entity
+
+    def _replace(self, **changes: Any) -> Entity:
+        concepts = changes.pop("concepts", self.concepts)
+        return Entity(*super()._replace(**changes), concepts=concepts)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"An Entity cannot be changed. Use _replace({name}=...).")
+
+    def __repr__(self) -> str:
+        plain = super().__repr__()
+        return f"{plain[:-1]}, concepts={self.concepts!r})" if self.concepts else plain
 
 
 class Passage(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import tensorflow as tf
 
-from keras_orthner.inference.text.tokens import places
+from keras_orthner.inference.ops.tensorflow_ops import places
 from keras_orthner.inference.text.words import FIRST_ID, Vocabularies, WordIds, WordLookup
 from keras_orthner.settings import ModelConfig
 
@@ -35,7 +35,10 @@ class FrequentWords(tf.Module):
         self.rows = tf.lookup.StaticHashTable(rows, _ABSENT)
         # Looked up now, since a loader may fill this table before the vocabularies.
         ids = lookup(tf.constant(words))
-        self.table = _FilledOnLoad(lambda: project(ids))
+        stored = [tf.cast(part, tf.uint8) if tf.reduce_max(part) < 256 else part for part in ids]
+        self.table = _FilledOnLoad(
+            lambda: project(WordIds(*(tf.cast(p, tf.int32) for p in stored)))
+        )
 
     def project(
         self, words: tf.Tensor, compute: Callable[[tf.Tensor], tf.Tensor]

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 from tensorflow_serving.apis import predict_pb2, prediction_log_pb2
 
-from export.contents import DESCRIPTION, TrainedModel
 from export.frequent_words import frequent_words
 from export.publishing import PROBE, publish
 from export.signatures import Outputs, Signatures
 from keras_orthner.backends.protocol import OUTPUTS
-from keras_orthner.inference.text.words import WordLookup
+from keras_orthner.stored import DESCRIPTION
+from keras_orthner.stored.model import VARIABLES, TrainedModel
 
 WARM_UP = Path("assets.extra", "tf_serving_warmup_requests")
 # Read where they lie. The other weights are rearranged, and folded into the graph.
@@ -29,17 +30,15 @@ def write_export(trained: TrainedModel, base: Path) -> Path:
 
 def _save(trained: TrainedModel, folder: Path) -> None:
     module = tf.Module()
-    variables = {
-        name: tf.Variable(value, trainable=False, name=name)
-        for name, value in trained.weights.items()
-    }
-    weights = {name: v if name in _TABLES else tf.identity(v) for name, v in variables.items()}
-    module.named_weights, module.lookup = variables, WordLookup(trained.vocabularies)
-    tabled = frequent_words(trained.config, trained.vocabularies)
-    graph = Signatures(
-        trained.config, weights, module.lookup, trained.document_rules, trained.calibrations, tabled
+    module.named_weights = weights = _variables(trained.weights)
+    module.character_tables = tables = _variables(trained.text_rules.tables)
+    in_graph = replace(
+        trained,
+        weights={n: weights[n] if n in _TABLES else value for n, value in trained.weights.items()},
+        text_rules=trained.text_rules._replace(tables=tables),
     )
-    module.frequent = graph.frequent
+    graph = Signatures(in_graph, frequent_words(trained.config, trained.vocabularies))
+    module.lookups, module.frequent = [graph.lookup.words, graph.lookup.orth_words], graph.frequent
 
     def info(text: tf.Tensor) -> Outputs:
         return {"json": tf.fill(tf.shape(text), json.dumps(trained.info()))}
@@ -60,7 +59,8 @@ def _save(trained: TrainedModel, folder: Path) -> None:
     tf.saved_model.save(module, str(folder), signatures)
 
     (folder / DESCRIPTION).parent.mkdir()
-    (folder / DESCRIPTION).write_text(trained.description(), encoding="utf-8")
+    description = trained.description((folder / VARIABLES).read_bytes())
+    (folder / DESCRIPTION).write_text(description, encoding="utf-8")
     sentence = {"tokens": tf.constant([PROBE.split()]), "length": tf.constant([len(PROBE.split())])}
     requests = {
         "serving_default": {"text": tf.constant([PROBE])},
@@ -73,6 +73,10 @@ def _save(trained: TrainedModel, folder: Path) -> None:
             records.write(_warm_up_record(signature, inputs))
         # The server prepares a graph for each set of outputs, and our client asks for fewer.
         records.write(_warm_up_record("serving_default", requests["serving_default"], OUTPUTS))
+
+
+def _variables(arrays: Mapping[str, Any]) -> dict[str, tf.Variable]:
+    return {name: tf.Variable(value, trainable=False, name=name) for name, value in arrays.items()}
 
 
 def _spec(name: str, rank: int, dtype: tf.DType = tf.int32) -> tf.TensorSpec:

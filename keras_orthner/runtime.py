@@ -10,7 +10,10 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
 from typing import Any
+
+from keras_orthner.errors import OrthnerError
 
 _STDERR = 2
 _ONEDNN = "TF_ENABLE_ONEDNN_OPTS"
@@ -35,7 +38,12 @@ def import_tensorflow(*, to_tag: bool = False) -> Any:
     # Gives each session its own threads, so a tagger's settings never slow its host program.
     os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")
     with _importing:
-        if "tensorflow" not in sys.modules:
+        if not sys.modules.get("tensorflow"):
+            if not find_spec("tensorflow"):
+                raise OrthnerError(
+                    "This needs TensorFlow, as do all exports of format 1, and it is not "
+                    "installed. Install keras-orthner again, with its dependencies."
+                )
             with ExitStack() as settings:
                 if quiet and sys.__stderr__ is not None:
                     settings.enter_context(_without_native_logs())

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from keras_orthner.backends.engines import open_backend
 from keras_orthner.backends.protocol import Backend
-from keras_orthner.backends.session import SessionBackend
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.passages import MarkedText, mark_passages
 from keras_orthner.runtime import usable_cores
-from keras_orthner.stored import ANSWERED, MAX_CHARACTERS, TOO_LONG, find_export
+from keras_orthner.stored import ANSWERED, MAX_CHARACTERS, PRETRAINED, TOO_LONG, find_export
 
 ErrorHandler = Callable[[Document, OrthnerError], None]
 
@@ -32,25 +34,44 @@ class _Row(NamedTuple):
 class Tagger:
     """Finds mentions. Get one from `Tagger.load` or `serving.client.connect`.
 
-    Threads may share a Tagger. `labels` are the labels that its model gives.
+    Threads may share a Tagger. `labels` are the labels that its model gives. One that was loaded
+    can be pickled, as its model's path.
     """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
+        self._loaded_with: tuple[Path, int | None, str] | None = None
         self._info = backend.info()
         self.labels: tuple[str, ...] = tuple(self._info["labels"])
 
     @classmethod
     def load(
-        cls, model: str | PathLike[str] | None = None, *, threads: int | None = None
+        cls,
+        model: str | PathLike[str] | None = None,
+        *,
+        threads: int | None = None,
+        engine: str = "auto",
     ) -> Tagger:
         """Load a run, a base of versions or one version; by default, the pretrained model.
 
-        `threads` limits the cores used.
+        `threads` limits the cores used. `engine` is "numpy", "tensorflow", or "auto", which
+        takes the first wherever it can run the model.
         """
         if threads is not None and threads < 1:
             raise OrthnerError(f"threads is {threads}. Give 1 or more.")
-        return cls(SessionBackend(find_export(model), threads or usable_cores()))
+        export = find_export(model)
+        tagger = cls(open_backend(export, threads or usable_cores(), engine))
+        tagger._loaded_with = (export.resolve(), threads, engine)
+        return tagger
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._loaded_with is None:
+            raise TypeError("A connected Tagger cannot be pickled. Connect in each process.")
+        export, threads, engine = self._loaded_with
+        shipped = export.is_relative_to(PRETRAINED.resolve())  # it may lie elsewhere there
+        return partial(type(self).load, threads=threads, engine=engine), (
+            None if shipped else export,
+        )
 
     def tag(
         self,
@@ -190,9 +211,11 @@ def _documents(
             found = [(back(start), back(end), label, score) for start, end, label, score in found]
         text = source.text
         entities = tuple(
-            Entity(start, end, names[label], text[start:end], score)
-            for start, end, label, score in found
-            if score >= min_score and label in names
+            [
+                tuple.__new__(Entity, (start, end, names[label], text[start:end], score))
+                for start, end, label, score in found
+                if score >= min_score and label in names
+            ]
         )
         yield Document(source.id, text, entities, source.passages, source.tokens, source.meta)
 

@@ -28,7 +28,10 @@ def _main(argv: Sequence[str] | None = None) -> None:
     arguments = parser.parse_intermixed_args(argv)
     if not arguments.paths or arguments.output is None:
         raise OrthnerError("Spark tags files into a folder. Give INPUT... first, and --output DIR.")
-    run_into_folder(arguments, SparkEngine(arguments.model, arguments.master, arguments.threads))
+    run_into_folder(
+        arguments,
+        SparkEngine(arguments.model, arguments.master, arguments.threads, arguments.engine),
+    )
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import importlib
 import os
 from pathlib import Path
 
@@ -17,6 +18,11 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def tf():
     return import_tensorflow()
+
+
+@pytest.fixture(scope="session", params=["numpy", "tensorflow"])
+def ops(request):
+    return importlib.import_module(f"keras_orthner.inference.ops.{request.param}_ops")
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from export.contents import TrainedModel
 from keras_orthner.inference.text.words import FIRST_ID, Vocabularies
 from keras_orthner.model.network import build_model, named_weights
 from keras_orthner.settings import ModelConfig, Sizes, Task
+from keras_orthner.stored.model import TrainedModel
 
 TASKS = (Task("clinical", ("Chemical", "Disease")), Task("genes", ("Gene",)))
 VOCABULARIES = Vocabularies(

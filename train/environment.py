@@ -8,7 +8,7 @@ from pathlib import Path
 
 from keras_orthner.commands.shell import positive
 from keras_orthner.errors import OrthnerError
-from keras_orthner.runtime import import_tensorflow
+from keras_orthner.runtime import import_tensorflow, usable_cores
 from keras_orthner.tagger import Tagger
 
 
@@ -33,7 +33,11 @@ def start_tensorflow(threads: int | None) -> None:
         tf.config.threading.set_inter_op_parallelism_threads(threads)
 
 
+def tagging_threads() -> int:
+    """As many as `start_tensorflow` was given."""
+    threading = import_tensorflow().config.threading
+    return int(threading.get_intra_op_parallelism_threads()) or usable_cores()
+
+
 def load_tagger(model: Path) -> Tagger:
-    """A Tagger that keeps to the threads that `start_tensorflow` was given."""
-    threads = import_tensorflow().config.threading.get_intra_op_parallelism_threads()
-    return Tagger.load(model, threads=threads or None)
+    return Tagger.load(model, threads=tagging_threads())

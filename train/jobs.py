@@ -10,14 +10,15 @@ from typing import Any, Literal
 
 from keras_orthner import __version__
 from keras_orthner.documents import Document
+from keras_orthner.inference.text import RULES_VERSION
 from keras_orthner.labels import labels_of
 from keras_orthner.settings import Task
-from keras_orthner.stored import FORMAT_VERSION
 from train.corpora import Corpus
 from train.recipes import Recipe
 
 DEFAULT_ARCHITECTURE = "orth-cnn-bilstm"
 DEFAULT_SEED = 1
+RUN_FORMAT_VERSION = 2  # 1 did not record the text rules, and had the first
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Part:
     labels: frozenset[str]
     share: float = 1.0  # of its sentences in each epoch of training
     model_labelled: bool = False  # then its words do not join the vocabularies
+    silent_on_others: bool = False  # it may hold unmarked mentions of its task's other labels
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,16 @@ class Job:
     vectors: Path | Literal["default", "none"] = "default"
     seed: int = DEFAULT_SEED
     init: Path | None = None
-    helper_tasks: tuple[Task, ...] = ()  # they shape the encoder, and are not saved
     names: Sequence[Document] = ()  # each is one mention, to swap into training sentences
     command: str = ""
+    text_rules_version: int = RULES_VERSION
 
     def config(self) -> dict[str, Any]:
         """The run's config.json."""
         splits = {"train": self.train, "dev": self.dev, "test": self.test}
         return {
-            "format_version": FORMAT_VERSION,
+            "format_version": RUN_FORMAT_VERSION,
+            "text_rules_version": self.text_rules_version,
             "version": __version__,
             "command": self.command,
             "trained_on": self.trained_on,
@@ -60,7 +63,7 @@ class Job:
             "seed": self.seed,
             "vectors": self.vectors if isinstance(self.vectors, str) else _file(self.vectors),
             "init": self.init and str(self.init.resolve()),
-            "tasks": [asdict(task) for task in self.tasks + self.helper_tasks],
+            "tasks": [asdict(task) for task in self.tasks],
             "names": _digest(self.names) if self.names else None,
             "data": {name: list(map(_summary, parts)) for name, parts in splits.items()},
         }

@@ -23,8 +23,8 @@ class Recipe:
     final_rate: float = 0.0  # the share of Adam's rate that is left at the end
     weight_decay: float = 0.0  # each step shrinks the kernels by this times the learning rate
     dropout: float = 0.5
-    margin: float = 0.0  # by how much, for each token, a wrong tag is to score below the right one
     tune_vectors: bool = False
+    vectors_alone: bool = False  # every word with a vector is kept, and no other is learnt
     averaged: bool = False  # the weights that are scored and kept are a running average
     word_dropout: float = 0.0  # the share of words that are shown as unknown
     rare_dropout: float = 0.0  # a word seen n times is also hidden with odds of this to n

@@ -13,6 +13,8 @@ from typing import Any
 
 from keras_orthner.commands.shell import USER_ERROR, Parser, positive, run, say
 from keras_orthner.errors import OrthnerError
+from keras_orthner.inference.text import RULES_VERSION
+from keras_orthner.inference.text.cutting import cut
 from keras_orthner.settings import ARCHITECTURES
 from train import runs
 from train.corpora import CORPUS_NAMES, Corpus, load_corpus
@@ -101,8 +103,6 @@ def _settings(
     corpora: Mapping[str, Corpus], recipe: Recipe, vectors: str | None
 ) -> dict[str, dict[str, Any]]:
     digest = vectors_digest(vectors)
-    from keras_orthner.inference.text import RULES_VERSION
-
     return {
         name: settings_of(corpus_job(corpus, recipe).config(), digest, RULES_VERSION)
         for name, corpus in corpora.items()
@@ -110,8 +110,6 @@ def _settings(
 
 
 def _count_tokens(corpus: Corpus) -> int:
-    from train.data.cutting import cut
-
     return sum(len(text.start) for text in cut(document.text for document in corpus.train))
 
 

@@ -13,7 +13,7 @@ from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.files import whole_file
 from keras_orthner.passages import mark_passages
 from keras_orthner.runtime import usable_cores
-from train.environment import add_threads_option, check_can_train, start_tensorflow
+from train.environment import add_threads_option, check_can_train
 from train.fit import seed
 from train.jobs import DEFAULT_SEED
 
@@ -58,7 +58,6 @@ def _vectors(argv: Sequence[str] | None) -> None:
         raise OrthnerError(f"{output} exists. Name a new file with --output.")
     texts = _lines(read_inputs(arguments.text, arguments))
 
-    start_tensorflow(arguments.threads)
     from train.data.held_out import all_held_out
     from train.embeddings.skip_gram import train_vectors, write_vectors
 

@@ -9,7 +9,7 @@ from typing import Any
 from keras_orthner.backends.protocol import OUTPUTS
 from keras_orthner.errors import OrthnerError
 from keras_orthner.runtime import import_tensorflow
-from keras_orthner.stored import parse_info
+from keras_orthner.stored import damaged, parse_info
 
 
 class LoadedExport:
@@ -35,10 +35,7 @@ class LoadedExport:
                 graph = tf.compat.v1.saved_model.load(self._session, ["serve"], str(folder))
         except (OSError, RuntimeError, ValueError, tf.errors.OpError) as error:
             self.close()
-            raise OrthnerError(
-                f"{folder} is damaged or incomplete ({type(error).__name__} on loading it). "
-                "Copy or export the model again."
-            ) from error
+            raise damaged(folder, f"{type(error).__name__} on loading it") from error
         self.signatures: Mapping[str, Any] = dict(graph.signature_def)
 
     def run(

@@ -22,15 +22,15 @@ from keras_orthner.stored import find_export
 from keras_orthner.tagger import Tagger
 
 # Reading and writing hold the GIL, so one process cannot feed many cores. But each process
-# loads its own TensorFlow, so a process for every core would waste memory.
+# loads its own model, so a process for every core would waste memory.
 _CORES_A_PROCESS = 2
 
 _own_cores = 1  # set in each worker as it starts
 
 
 class LocalEngine:
-    def __init__(self, model: str | None, cores: int | None) -> None:
-        self._model, self._cores = model, cores or usable_cores()
+    def __init__(self, model: str | None, cores: int | None, engine: str = "auto") -> None:
+        self._model, self._cores, self._engine = model, cores or usable_cores(), engine
 
     @cached_property
     def _export(self) -> Path:
@@ -45,7 +45,7 @@ class LocalEngine:
         if processes > 1:
             yield from self._in_processes(job, bundles, share_out(self._cores, processes))
         else:
-            with Tagger.load(self._export, threads=self._cores) as tagger:
+            with Tagger.load(self._export, threads=self._cores, engine=self._engine) as tagger:
                 for tasks in bundles:
                     yield from tag_bundle(tagger, job, tasks)
 
@@ -60,7 +60,9 @@ class LocalEngine:
         pool = ProcessPoolExecutor(len(shares), context, _start_worker, (unclaimed, lifeline))
         with lifeline, pool, our_end:
             try:
-                futures = [pool.submit(_work, self._export, job, tasks) for tasks in bundles]
+                futures = [
+                    pool.submit(_work, self._export, self._engine, job, tasks) for tasks in bundles
+                ]
                 for future in as_completed(futures):
                     yield from future.result()
             except BrokenExecutor:
@@ -90,9 +92,9 @@ def _end_with(lifeline: Connection) -> None:
 
 
 @cache
-def _tagger(export: Path) -> Tagger:
-    return Tagger.load(export, threads=_own_cores)
+def _tagger(export: Path, engine: str) -> Tagger:
+    return Tagger.load(export, threads=_own_cores, engine=engine)
 
 
-def _work(export: Path, job: Job, tasks: Bundle) -> list[Outcome]:
-    return list(tag_bundle(_tagger(export), job, tasks))
+def _work(export: Path, engine: str, job: Job, tasks: Bundle) -> list[Outcome]:
+    return list(tag_bundle(_tagger(export, engine), job, tasks))

@@ -6,7 +6,10 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-_PATTERNS = ("saved_model.pb", "variables/variables.*", "assets/*")
+from keras_orthner.stored import DESCRIPTION
+
+_DESCRIPTION = DESCRIPTION.as_posix()
+_PATTERNS = ("saved_model.pb", "variables/variables.*", "assets/*", _DESCRIPTION)
 
 
 def read_model_files(export: Path) -> dict[str, bytes]:
@@ -16,7 +19,8 @@ def read_model_files(export: Path) -> dict[str, bytes]:
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:
+    """Bulk folders record it. The description says nothing that the graph does not."""
     digest = hashlib.sha256()
-    for name in sorted(files):
+    for name in sorted(files.keys() - {_DESCRIPTION}):
         digest.update(hashlib.sha256(files[name]).digest())
     return f"sha256:{digest.hexdigest()}"

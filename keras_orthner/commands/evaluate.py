@@ -15,6 +15,7 @@ from keras_orthner.commands.options import (
     say_notes,
 )
 from keras_orthner.commands.shell import harmless
+from keras_orthner.commands.tag import add_engine_option
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.evaluation.page import render_page
@@ -49,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a file or folder of tagged documents to score instead",
     )
+    add_engine_option(parser)
     add_map_option(parser, where="in the gold and in the predictions")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.add_argument(
@@ -70,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
         predicted = pair_documents(gold, unordered, arguments.predictions)
         offered = comparable_labels(labels_of(gold), labels_of(predicted), mapping)
     else:
-        with Tagger.load(arguments.model) as tagger:
+        with Tagger.load(arguments.model, engine=arguments.engine) as tagger:
             system = {
                 "model": arguments.model or "pretrained",
                 "recipe": tagger._info["recipe"],

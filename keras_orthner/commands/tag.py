@@ -6,8 +6,10 @@ import argparse
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
+from keras_orthner.backends.engines import ENGINES
 from keras_orthner.bulk.job import Engine, split_labels
 from keras_orthner.bulk.local import LocalEngine
 from keras_orthner.bulk.served import ServedEngine
@@ -94,13 +96,23 @@ def add_arguments(parser: argparse.ArgumentParser, *, only_into_folder: bool = F
     parser.add_argument(
         "--threads", type=positive, metavar="N", help="the cores to use (default: all)"
     )
+    add_engine_option(parser)
     add_tagging_options(parser, only_into_folder=only_into_folder)
 
 
+def add_engine_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--engine",
+        choices=ENGINES,
+        default="auto",
+        help="what runs the model (default: auto, which is numpy wherever that can)",
+    )
+
+
 def run(arguments: argparse.Namespace) -> None:
-    model, threads = arguments.model, arguments.threads
-    engine = LocalEngine(model, threads)
-    tag_inputs(arguments, lambda: Tagger.load(model, threads=threads), engine)
+    model, threads, engine = arguments.model, arguments.threads, arguments.engine
+    load = partial(Tagger.load, model, threads=threads, engine=engine)
+    tag_inputs(arguments, load, LocalEngine(model, threads, engine))
 
 
 def _ends_with_path(labels: list[str]) -> bool:

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, tee
 
 from keras_orthner.documents import Document, Entity, Passage
 from keras_orthner.formats.conll import DOCUMENT_START
 from keras_orthner.formats.losses import FIELD_BREAK, count_lost, one_word
 from keras_orthner.formats.source import Notes
+from keras_orthner.passages import mark_passages
 
-_TOKEN = re.compile(r"[\w\u0300-\u036f]+|\S")  # an accent stays with its letter
-_SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z])|\S(?=[^\S\n]*\n[^\S\n]*\n)")
+_Edges = list[tuple[int, int]]
 
 
 def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
     marked = False
-    for document in documents:
+    for document, tokens, sentence_starts in _tokenised(documents):
         count_lost(document, notes, "scores", "meta")
         text = document.text
-        tokens = sorted(span for span in document.tokens if text[span[0] : span[1]].strip())
-        tokens = tokens or _cut(document)
         if not tokens:
             notes["empty documents left out"] += 1
             continue
@@ -31,7 +28,7 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         if " ".join(words) != text:
             notes["documents whose spacing, and so offsets, CoNLL cannot hold"] += 1
         tags = _tags(document, tokens, notes)
-        openings = _sentence_openings(document, tokens, tags)
+        openings = _sentence_openings(sentence_starts, tokens, tags)
         # A file that came as bare sentences is written as bare sentences.
         marked = marked or bool(openings) or not document.tokens
         rows = [f"{DOCUMENT_START}\tO\n\n"] if marked else []
@@ -40,18 +37,38 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         yield "".join(rows) + "\n"
 
 
-def _cut(document: Document) -> list[tuple[int, int]]:
-    """Words and punctuation marks, also cut wherever a mention or a passage starts or ends."""
+def _tokenised(documents: Iterable[Document]) -> Iterator[tuple[Document, _Edges, list[int]]]:
+    """Each with its own tokens or the pretrained model's, and the offsets where sentences break."""
+    from keras_orthner.inference.text.cutting import cut
+    from keras_orthner.stored.model import pretrained_rules
+
+    marked, ahead = tee((d, mark_passages(d)) for d in documents)
+    texts = cut((marks.text for _, marks in ahead), pretrained_rules())
+    for (document, marks), text in zip(marked, texts, strict=True):
+        breaks = [passage.end for passage in document.passages]
+        tokens = sorted(span for span in document.tokens if document.text[slice(*span)].strip())
+        if not tokens:
+            starts, ends = (list(map(marks.original, edges)) for edges in (text.start, text.end))
+            tokens = _cut_at_mentions(document, zip(starts, ends, strict=True))
+            breaks += [starts[first] for first in text.firsts]
+        yield document, tokens, breaks
+
+
+def _cut_at_mentions(document: Document, tokens: Iterable[tuple[int, int]]) -> _Edges:
+    """Also wherever a mention or a passage starts or ends inside a token."""
     spans: list[Entity | Passage] = [*document.entities, *document.passages]
-    edges = {edge for span in spans for edge in (span.start, span.end)}
+    edges = sorted({edge for span in spans for edge in (span.start, span.end)})
     return [
-        match.span()
-        for start, end in pairwise(sorted({0, len(document.text)} | edges))
-        for match in _TOKEN.finditer(document.text, start, end)
+        (first, last)
+        for start, end in tokens
+        for first, last in pairwise(
+            [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
+        )
+        if document.text[first:last].strip()
     ]
 
 
-def _tags(document: Document, tokens: list[tuple[int, int]], notes: Notes) -> list[str]:
+def _tags(document: Document, tokens: _Edges, notes: Notes) -> list[str]:
     """Of overlapping mentions the longest is kept, and then the first."""
     starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
     tags = ["O"] * len(tokens)
@@ -71,12 +88,7 @@ def _tags(document: Document, tokens: list[tuple[int, int]], notes: Notes) -> li
     return tags
 
 
-def _sentence_openings(
-    document: Document, tokens: list[tuple[int, int]], tags: list[str]
-) -> set[int]:
+def _sentence_openings(ends: list[int], tokens: _Edges, tags: list[str]) -> set[int]:
     """The tokens that open a sentence other than the first. None is inside a mention."""
-    ends = [passage.end for passage in document.passages]
-    if not document.tokens:
-        ends += [match.end() for match in _SENTENCE_END.finditer(document.text)]
     indices = (bisect_left(tokens, (end, end)) for end in ends)
     return {index for index in indices if 0 < index < len(tags) and tags[index][0] != "I"}

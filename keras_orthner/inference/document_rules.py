@@ -1,109 +1,120 @@
 """Uses the whole text: a name is judged by all its occurrences, and by its definition.
 
-The constants were chosen on the development sets of ncbi and bc5cdr.
+The constants were chosen on development sets.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-import tensorflow as tf
-
 from keras_orthner.inference.abbreviations import Abbreviations, spelt_from
-from keras_orthner.inference.decoder import Spans, tag_spans
+from keras_orthner.inference.decoder import Spans
 from keras_orthner.inference.names import Occurrences, find_names
+from keras_orthner.inference.ops import Array, Ops
+from keras_orthner.inference.ranges import count_in, pick, ranges
 from keras_orthner.inference.text.sentences import Sentences
-from keras_orthner.inference.text.tokens import Tokens, places
+from keras_orthner.inference.text.tokens import Tokens
 
-_SHARED = 0.8  # how far an occurrence's probability moves to the mean of its name's
+_SHARED = 0.8  # how far an occurrence's probability rises to the mean of its name's
+_PLAUSIBLE = 0.02  # under this it does not rise: the name is part of another, or another word
 _INHERITED = 0.8  # the share of a long form's probability that its abbreviation gains
 _DOUBTED = 0.1  # the factor on an abbreviation's odds when its long form is something else
 _THRESHOLD = 0.5
+_NO_TOKEN = 2**31 - 1
 
 
 def apply_document_rules(
+    ops: Ops,
     tokens: Tokens,
     sentences: Sentences,
     abbreviations: Abbreviations,
     mentions: Spans,
     labels: int,
-    probabilities: Callable[[Spans], tf.Tensor],
-) -> tuple[Spans, tf.Tensor]:
+    probabilities: Callable[[Spans], Array],
+) -> tuple[Spans, Array]:
     """From one task's best path to its final mentions, which do not overlap, and their scores."""
-    count = tf.size(mentions.first)
+    count = ops.size(mentions.first)
     name, occurrences = find_names(
+        ops,
         tokens,
         sentences,
-        tf.concat([mentions.first, abbreviations.first], 0),
-        tf.concat([mentions.last, abbreviations.last], 0),
+        ops.concat([mentions.first, abbreviations.first]),
+        ops.concat([mentions.last, abbreviations.last]),
     )
-    names = tf.size(name)
+    names = ops.size(name)
     # For each name, the mention that is its long form: `count` if that is no mention, and
     # -1 if the name is no abbreviation. A text's first definition holds.
-    long_form = _mention_ending_at(mentions, abbreviations.first - 2)
-    spelt = spelt_from(tokens, abbreviations, _pick(mentions.first, long_form, 0))
-    long_form = tf.where(spelt | (long_form == count), long_form, -1)
-    definitions = tf.size(long_form)
-    definition = tf.math.unsorted_segment_min(tf.range(definitions), name[count:], names)
-    long_form = _pick(long_form, tf.minimum(definition, definitions), -1)
-    inherited_label = _pick(mentions.label, tf.where(long_form < 0, count, long_form), -1)
+    long_form = _mention_ending_at(ops, mentions, abbreviations.first - 2)
+    spelt = spelt_from(ops, tokens, abbreviations, pick(ops, mentions.first, long_form, 0))
+    long_form = ops.where(spelt | (long_form == count), long_form, -1)
+    definitions = ops.size(long_form)
+    definition = ops.segment_min(ops.arange(definitions), name[count:], names)
+    long_form = pick(ops, long_form, ops.minimum(definition, definitions), -1)
+    inherited_label = pick(ops, mentions.label, ops.where(long_form < 0, count, long_form), -1)
 
-    given = tf.math.unsorted_segment_sum(tf.one_hot(mentions.label, labels), name[:count], names)
-    possible = given + tf.one_hot(inherited_label, labels) > 0
-    candidates, name = _candidates(occurrences, mentions, possible)
-    both = Spans(*(tf.concat(pair, 0) for pair in zip(mentions, candidates, strict=True)))
-    of_mention, own = tf.split(probabilities(both), [count, tf.size(name)])
+    given = count_in(ops, name[:count] * labels + mentions.label, names * labels) > 0
+    possible = ops.reshape(given, [-1, labels]) | (inherited_label[:, None] == ops.arange(labels))
+    candidates, name = _candidates(ops, occurrences, mentions, possible, labels)
+    both = probabilities(Spans(*map(ops.concat, zip(mentions, candidates, strict=True))))
+    of_mention, own = both[:count], both[count:]
 
-    group = name * labels + candidates.label
-    mean = tf.gather(tf.math.unsorted_segment_mean(own, group, names * labels), group)
-    score = own + _SHARED * (mean - own)
-    long_form = tf.gather(long_form, name)
-    support = _INHERITED * _pick(of_mention, tf.maximum(long_form, 0), 0.0)
-    score = tf.where(
-        candidates.label == tf.gather(inherited_label, name),
+    score = _shared(ops, own, name * labels + candidates.label, names * labels)
+    long_form = ops.take(long_form, name)
+    support = _INHERITED * pick(ops, of_mention, ops.maximum(long_form, 0), 0.0)
+    score = ops.where(
+        candidates.label == ops.take(inherited_label, name),
         1 - (1 - score) * (1 - support),
-        tf.where(long_form < 0, score, _DOUBTED * score / (_DOUBTED * score + 1 - score)),
+        ops.where(long_form < 0, score, _DOUBTED * score / (_DOUBTED * score + 1 - score)),
     )
-    return _best_disjoint(candidates, score)
+    return _best_disjoint(ops, candidates, ops.cast(score, ops.FLOAT))
 
 
-def _pick(values: tf.Tensor, index: tf.Tensor, beyond: float) -> tf.Tensor:
-    """`values[index]`, where the index one past the end gives `beyond`."""
-    return tf.gather(tf.concat([values, [beyond]], 0), index)
+def _shared(ops: Ops, own: Array, group: Array, groups: Array) -> Array:
+    """No probability falls, so repeating a name never loses it."""
+    total = ops.take(ops.segment_sum(own, group, groups), group)
+    mean = total / ops.cast(ops.take(count_in(ops, group, groups), group), ops.FLOAT)
+    return ops.where((own >= _PLAUSIBLE) & (mean > own), own + _SHARED * (mean - own), own)
 
 
-def _mention_ending_at(mentions: Spans, token: tf.Tensor) -> tf.Tensor:
-    index = tf.searchsorted(mentions.last, token)
-    return tf.where(_pick(mentions.last, index, -1) == token, index, tf.size(mentions.last))
+def _mention_ending_at(ops: Ops, mentions: Spans, token: Array) -> Array:
+    index = ops.searchsorted(mentions.last, token)
+    return ops.where(pick(ops, mentions.last, index, -1) == token, index, ops.size(mentions.last))
 
 
 def _candidates(
-    occurrences: Occurrences, mentions: Spans, possible: tf.Tensor
-) -> tuple[Spans, tf.Tensor]:
+    ops: Ops, occurrences: Occurrences, mentions: Spans, possible: Array, labels: int
+) -> tuple[Spans, Array]:
     """Each occurrence that is a mention or touches none, under each label of its name."""
     first, last, name = occurrences
-    following = tf.searchsorted(mentions.last, first)
-    next_first, next_last = (_pick(edge, following, tf.int32.max) for edge in mentions[:2])
+    following = ops.searchsorted(mentions.last, first)
+    next_first, next_last = (pick(ops, edge, following, _NO_TOKEN) for edge in mentions[:2])
     usable = (next_first > last) | ((next_first == first) & (next_last == last))
-    pairs = tf.cast(tf.where(tf.gather(possible, name) & usable[:, None]), tf.int32)
-    first, last, name = (tf.gather(part, pairs[:, 0]) for part in occurrences)
-    return Spans(first, last, pairs[:, 1]), name
+    pair = ops.places(ops.reshape(ops.take(possible, name) & usable[:, None], [-1]))
+    first, last, name = (ops.take(part, pair // labels) for part in occurrences)
+    return Spans(first, last, pair % labels), name
 
 
-def _best_disjoint(spans: Spans, score: tf.Tensor) -> tuple[Spans, tf.Tensor]:
+def _best_disjoint(ops: Ops, spans: Spans, score: Array) -> tuple[Spans, Array]:
     """Those that pass the threshold, and that no better one overlaps.
 
     A span's labels pass it together: doubt about the label is no doubt that there is a name.
     """
-    first, last = tf.cast(spans.first, tf.int64), tf.cast(spans.last, tf.int64)
-    extents, extent = tf.unique(first * tf.int32.max + last)
-    total = tf.gather(tf.math.unsorted_segment_sum(score, extent, tf.size(extents)), extent)
-    passing = places(total >= _THRESHOLD)
-    score, order = tf.math.top_k(tf.gather(score, passing), tf.size(passing))
-    spans = Spans(*(tf.gather(part, tf.gather(passing, order)) for part in spans))
-    token, _, span = tag_spans(spans)
-    distinct, token = tf.unique(token)
-    winner = tf.gather(tf.math.unsorted_segment_min(span, token, tf.size(distinct)), token)
-    rank = tf.range(tf.size(score))
-    kept = places(tf.math.unsorted_segment_min(winner, span, tf.size(score)) == rank)
-    return Spans(*(tf.gather(part, kept) for part in spans)), tf.gather(score, kept)
+    extents, extent = ops.unique(span_order(ops, spans))
+    total = ops.take(ops.segment_sum(score, extent, ops.size(extents)), extent)
+    passing = ops.places(total >= _THRESHOLD)
+    passing = ops.take(passing, ops.argsort(-ops.take(score, passing)))
+    first, last, count = (
+        ops.take(spans.first, passing),
+        ops.take(spans.last, passing),
+        ops.size(passing),
+    )
+    token, span = ranges(ops, first, last - first + 1)
+    distinct, token = ops.unique(token)
+    winner = ops.take(ops.segment_min(span, token, ops.size(distinct)), token)
+    kept = ops.take(passing, ops.places(ops.segment_min(winner, span, count) == ops.arange(count)))
+    return Spans(*(ops.take(part, kept) for part in spans)), ops.take(score, kept)
+
+
+def span_order(ops: Ops, spans: Spans) -> Array:
+    """A number for each span that rises with its start, and then with its end."""
+    return ops.cast(spans.first, ops.LONG) * _NO_TOKEN + ops.cast(spans.last, ops.LONG)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import tensorflow as tf
+from keras_orthner.inference.ops import Array, Ops
 
 _MARGIN = 1e-6  # keeps the log-odds finite
 
@@ -16,10 +16,10 @@ class Calibration:
     slope: float = 1.0
     intercept: float = 0.0
 
-    def __call__(self, probability: tf.Tensor) -> tf.Tensor:
-        return tf.sigmoid(self.slope * log_odds(probability) + self.intercept)
+    def __call__(self, ops: Ops, probability: Array) -> Array:
+        return 1 / (1 + ops.exp(-self.slope * log_odds(ops, probability) - self.intercept))
 
 
-def log_odds(probability: tf.Tensor) -> tf.Tensor:
-    inside = tf.clip_by_value(probability, _MARGIN, 1 - _MARGIN)
-    return tf.math.log(inside) - tf.math.log1p(-inside)
+def log_odds(ops: Ops, probability: Array) -> Array:
+    inside = ops.minimum(ops.maximum(probability, _MARGIN), 1 - _MARGIN)
+    return ops.log(inside) - ops.log(1 - inside)

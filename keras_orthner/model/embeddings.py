@@ -8,6 +8,7 @@ import keras
 import tensorflow as tf
 from keras import layers
 
+from keras_orthner.inference.ops import tensorflow_ops
 from keras_orthner.inference.word_vectors import convolve_characters, embed_words
 from keras_orthner.settings import CHARACTER_WINDOW
 
@@ -39,7 +40,7 @@ class WordEmbedding(layers.Embedding):
         self.scale = self.add_weight("scale", (rows,), initializer="zeros", trainable=False)
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
-        return embed_words(inputs, self.embeddings, self.fixed, self.scale)
+        return embed_words(tensorflow_ops, inputs, self.embeddings, self.fixed, self.scale)
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "fixed_rows": self.fixed_rows}
@@ -70,7 +71,7 @@ class CharacterCNN(layers.TimeDistributed):
         rows = tf.reshape(inputs, [shape[0] * shape[1], shape[2]])
         distinct, place = tf.raw_ops.UniqueV2(x=rows, axis=[0])
         vectors = convolve_characters(
-            distinct, embedding.embeddings, convolution.kernel, convolution.bias
+            tensorflow_ops, distinct, embedding.embeddings, convolution.kernel, convolution.bias
         )
         spread = tf.gather(vectors, place)
         return tf.reshape(spread, [shape[0], shape[1], convolution.filters])

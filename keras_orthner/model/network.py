@@ -10,7 +10,7 @@ import tensorflow as tf
 from keras import layers
 
 from keras_orthner.inference.tags import tag_count
-from keras_orthner.inference.text.characters import ORTH_ALPHABET
+from keras_orthner.inference.text.tables import ORTH_ALPHABET
 from keras_orthner.inference.text.words import PADDING
 from keras_orthner.model.bilstm import BiLSTM
 from keras_orthner.model.crf import IobesCRF

@@ -23,10 +23,12 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class SparkEngine:
-    def __init__(self, model: str | None, master: str | None, cores: int | None) -> None:
+    def __init__(
+        self, model: str | None, master: str | None, cores: int | None, engine: str = "auto"
+    ) -> None:
         if problem := missing_requirement():
             raise OrthnerError(problem)
-        self._model, self._master, self._cores = model, master, cores
+        self._model, self._master, self._cores, self._engine = model, master, cores, engine
 
     @cached_property
     def _files(self) -> dict[str, bytes]:
@@ -39,7 +41,7 @@ class SparkEngine:
         with spark_context(self._master, self._cores) as context, ThreadPoolExecutor(1) as waiter:
             # An accumulator reaches the driver as each task ends, and once however often it ran.
             reports = context.accumulator([], _Appending())
-            work = partial(_work, ship(context, self._files), job, reports)
+            work = partial(_work, ship(context, self._files, self._engine), job, reports)
             running = waiter.submit(context.parallelize(bundles, len(bundles)).foreach, work)
             seen, ended = 0, False
             try:

@@ -24,6 +24,7 @@ def with_entities(
     model: str | PathLike[str] | None = None,
     min_score: float = 0.0,
     labels: Collection[str] | None = None,
+    engine: str = "auto",
 ) -> Any:
     """Return the DataFrame with a column `entities`: an array of start, end, label, text, score.
 
@@ -42,9 +43,11 @@ def with_entities(
     if _COLUMN in map(str.casefold, frame.columns):
         raise OrthnerError(f"The DataFrame already has a column {_COLUMN!r}. Drop or rename it.")
     export = find_export(model)
-    with Tagger.load(export, threads=1) as tagger:  # a mistake shows now, not in every task
+    with Tagger.load(
+        export, threads=1, engine=engine
+    ) as tagger:  # a mistake shows now, not in every task
         tagger.tag([], min_score=min_score, labels=labels)
-    shipped = ship(frame.sparkSession.sparkContext, read_model_files(export))
+    shipped = ship(frame.sparkSession.sparkContext, read_model_files(export), engine)
     tag = partial(_tag_batches, shipped, frame.columns.index(text_column), min_score, labels)
     # mapInArrow looks columns up by name, which fails for a repeated name or one with a dot.
     numbered = frame.toDF(*(f"column{index}" for index in range(len(frame.columns))))

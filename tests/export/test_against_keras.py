@@ -7,8 +7,8 @@ import tensorflow as tf
 
 from export.signatures import Signatures
 from keras_orthner.inference import encoder
+from keras_orthner.inference.ops import tensorflow_lstm
 from keras_orthner.inference.tags import tag_names
-from keras_orthner.inference.text.words import WordLookup
 from keras_orthner.settings import ARCHITECTURES, INPUTS
 from tests.models import padded, random_model
 
@@ -26,14 +26,13 @@ def small_pieces(monkeypatch):
     """So that these few sentences cross every kind of edge."""
     monkeypatch.setattr(encoder, "_BLOCK_TOKENS", 16)
     monkeypatch.setattr(encoder, "_WORDS_AT_ONCE", 3)
-    monkeypatch.setattr(encoder, "_SENTENCES_AT_ONCE", 2)
+    monkeypatch.setattr(tensorflow_lstm, "_SENTENCES_AT_ONCE", 2)
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_states_and_tags(architecture):
     model, trained = random_model(architecture)
-    weights = {name: tf.constant(value) for name, value in trained.weights.items()}
-    graph = Signatures(trained.config, weights, WordLookup(trained.vocabularies), False)
+    graph = Signatures(trained)
     tokens = {name: tf.constant(value) for name, value in padded(SENTENCES).items()}
     ids = graph.ids(**tokens)
     inputs = {name: ids[name] for name in INPUTS}
@@ -76,7 +75,7 @@ def test_padding_changes_neither_tags_nor_loss():
 @pytest.mark.parametrize("sentences", [[["gout"]], [["gout"], ["gout", "and", "asthma"]]])
 def test_one_token_has_a_likelihood_and_gradients(sentences):
     model, trained = random_model()
-    graph = Signatures(trained.config, trained.weights, WordLookup(trained.vocabularies), False)
+    graph = Signatures(trained)
     ids = graph.ids(**{name: tf.constant(value) for name, value in padded(sentences).items()})
     with tf.GradientTape() as tape:
         outputs = model({name: ids[name] for name in INPUTS}, training=True)

@@ -1,6 +1,7 @@
 """A real export with random weights, through its signatures and through the Tagger."""
 
 import json
+import pickle
 import re
 import shutil
 import subprocess
@@ -17,8 +18,8 @@ from export.frequent_words import frequent_words
 from export.signatures import Signatures
 from export.writing import write_export
 from keras_orthner import Document, OrthnerError, Passage, Tagger
-from keras_orthner.backends.session import LoadedExport
-from keras_orthner.inference.text.words import WordLookup
+from keras_orthner.backends.session import LoadedExport, SessionBackend
+from keras_orthner.stored import DESCRIPTION
 from tests.models import padded, random_model
 from tests.support import assert_one_line_error, run_module
 
@@ -47,9 +48,9 @@ def export(folder):
     return LoadedExport(folder)
 
 
-@pytest.fixture(scope="module")
-def tagger(folder):
-    return Tagger.load(folder)
+@pytest.fixture(scope="module", params=["numpy", "tensorflow"])
+def tagger(folder, request):
+    return Tagger.load(folder, engine=request.param)
 
 
 def assert_same_mentions(found, wanted):
@@ -185,7 +186,7 @@ def test_tabled_words_get_the_answers_of_computed_ones(tf, trained, folder, tmp_
     # Both are loaded before either answers: each must have a table of its own.
     loaded = [tf.saved_model.load(str(path)) for path in (folder, write_export(other, tmp_path))]
     for model, export in zip((trained, other), loaded, strict=True):
-        graph = Signatures(model.config, model.weights, WordLookup(model.vocabularies), False)
+        graph = Signatures(model)
         for batch in (sentences, sentences[:1]):
             tokens = {name: tf.constant(value) for name, value in padded(batch).items()}
             found, wanted = export.signatures["tokens"](**tokens), graph.tokens(**tokens)
@@ -207,6 +208,33 @@ def test_it_answers_in_the_cpp_loader(shared, folder, tagger):
     reply = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     for row, document in enumerate(tagger.tag(texts)):
         assert reply["mention"][row][: reply["count"][row]] == [e.text for e in document.entities]
+
+
+def test_a_tagger_is_pickled_with_its_model_and_engine(tagger):
+    copy = pickle.loads(pickle.dumps(tagger))
+    assert type(copy._backend) is type(tagger._backend)
+    assert copy.tag(AWKWARD) == tagger.tag(AWKWARD)
+
+
+@pytest.mark.parametrize("name", ["variables/variables.data-00000-of-00001", str(DESCRIPTION)])
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda b: b[:-9], lambda b: b[:-9] + bytes(range(9))]
+)
+def test_numpy_refuses_a_damaged_file(folder, tmp_path, name, damage):
+    path = shutil.copytree(folder, tmp_path / "1") / name
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(OrthnerError, match="is damaged"):
+        Tagger.load(tmp_path)
+
+
+def test_later_text_rules_run_by_their_own_graph_and_are_not_trained_from(folder, tmp_path):
+    path = shutil.copytree(folder, tmp_path / "1") / DESCRIPTION
+    path.write_text(json.dumps({**json.loads(path.read_text()), "text_rules_version": 99}))
+    assert isinstance(Tagger.load(tmp_path)._backend, SessionBackend)
+    with pytest.raises(OrthnerError, match="only TensorFlow can run it"):
+        Tagger.load(tmp_path, engine="numpy")
+    with pytest.raises(OrthnerError, match="version 99 of the text rules"):
+        read_trained(tmp_path / "1")
 
 
 def test_the_model_can_be_read_back_whole(folder, trained):

@@ -24,13 +24,13 @@ class Batches:
         # Each distinct word is looked up once, and then once in capitals. Row 0 is padding.
         words = list(examples.words)
         capitals = [word.upper() for word in words] if recipe.capitals else []
-        ids = lookup(tf.constant(words + capitals))._asdict()
+        ids = lookup(words + capitals)._asdict()
         self._ids = {
-            name: tf.concat([tf.fill(tf.shape(table[:1]), PADDING), table], 0)
+            name: tf.constant(np.insert(table, 0, PADDING, 0), tf.int32)
             for name, table in ids.items()
         }
         # Most names in a list are in no one's text. Those whose words all have vectors may be.
-        known = ids["word"].numpy() != UNKNOWN
+        known = ids["word"] != UNKNOWN
         listed = names_in([name for name in examples.names if known[name.words].all()])
         self._swappers = [
             MentionSwapper(sentences, listed, recipe.listed_swaps) for _, sentences in self._parts
@@ -38,10 +38,10 @@ class Batches:
         rare = recipe.rare_dropout / (recipe.rare_dropout + np.maximum(examples.word_counts(), 1))
         self._hidden = np.maximum(rare, recipe.word_dropout)
         self._drawn = [math.ceil(part.share * len(sentences)) for part, sentences in self._parts]
-        self.steps_per_epoch = sum(math.ceil(count / recipe.batch_size) for count in self._drawn)
+        self.steps_per_epoch = math.ceil(sum(self._drawn) / recipe.batch_size)
 
     def dataset(self, first_epoch: int, epochs: int) -> tf.data.Dataset:
-        """(inputs, tags [B, T, tasks]) for those epochs. A batch is of one part."""
+        """(inputs, tags [B, T, tasks]) for those epochs."""
         matrix = tf.TensorSpec([None, None], tf.int32)
         signature = (
             matrix,
@@ -56,15 +56,16 @@ class Batches:
 
     def _epoch(self, epoch: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         random, size = np.random.default_rng([self._seed, epoch]), self._recipe.batch_size
-        batches = []
-        for (_, sentences), swapper, count in zip(
-            self._parts, self._swappers, self._drawn, strict=True
-        ):
-            drawn = np.resize(random.permutation(len(sentences)), count)
-            chosen = [swapper(index, self._recipe.mention_swaps, random) for index in drawn]
-            lengths = np.array([len(example.words) for example in chosen])
-            order = np.argsort(lengths * random.uniform(1, _BUCKET_RATIO, count))
-            batches += [[chosen[i] for i in order[at : at + size]] for at in range(0, count, size)]
+        chosen = [
+            swapper(index, self._recipe.mention_swaps, random)
+            for (_, sentences), swapper, count in zip(
+                self._parts, self._swappers, self._drawn, strict=True
+            )
+            for index in np.resize(random.permutation(len(sentences)), count)
+        ]
+        lengths = np.array([len(example.words) for example in chosen])
+        order = np.argsort(lengths * random.uniform(1, _BUCKET_RATIO, len(chosen)))
+        batches = [[chosen[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
         for index in random.permutation(len(batches)):
             words, tags = _padded(batches[index])
             hidden = (random.random(words.shape) < self._hidden[words]) & (words != _NO_WORD)

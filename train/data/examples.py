@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from keras_orthner.documents import Document
-from keras_orthner.inference.tags import encode_spans
+from keras_orthner.inference.tags import OUTSIDE, encode_spans
+from keras_orthner.inference.text.cutting import CutText, cut
+from keras_orthner.inference.text.tables import TextRules, text_rules
 from keras_orthner.labels import labels_of
 from keras_orthner.passages import MarkedText, mark_passages
 from keras_orthner.settings import Task
-from train.data.cutting import CutText, cut
 from train.jobs import Part
 
 UNLABELLED = -1  # the tag of every token, for a task that its corpus did not annotate
+# A tag below that is O or any of some labels': UNLABELLED less a bit for each of those.
+UNSURE = "\0unsure"  # the label of a span that may hold any mention, or none
 WIDENED = "mentions that begin or end inside a token, widened to it for training"
 OVERLAPPING = "mentions that overlap a longer one, left out of training"
 TRIMMED = "mentions with a space at either end, trimmed for training"
@@ -37,7 +40,8 @@ class Example(NamedTuple):
 class Examples:
     """The sentences of each part. `notes` counts the mentions that tags cannot express."""
 
-    words: dict[str, int] = field(default_factory=dict)  # the distinct tokens, as written
+    rules: TextRules
+    words: dict[str, int] = field(default_factory=dict)  # the distinct tokens
     parts: list[tuple[Part, list[Example]]] = field(default_factory=list)
     names: list[Example] = field(default_factory=list)  # listed mentions, with no context
     notes: Counter[str] = field(default_factory=Counter)
@@ -51,13 +55,16 @@ class Examples:
 
 
 def make_examples(
-    parts: Iterable[Part], tasks: Sequence[Task], names: Sequence[Document] = ()
+    parts: Iterable[Part],
+    tasks: Sequence[Task],
+    names: Sequence[Document] = (),
+    rules: TextRules | None = None,
 ) -> Examples:
-    result = Examples()
+    result = Examples(rules or text_rules())
 
     def examples_of(part: Part) -> list[Example]:
         marked = [mark_passages(document) for document in part.documents]
-        texts = cut(text.text for text in marked)
+        texts = cut((text.text for text in marked), result.rules)
         return [
             example
             for document, marks, text in zip(part.documents, marked, texts, strict=True)
@@ -81,21 +88,30 @@ def _examples(
     if marks.inserted:
         starts, ends = (list(map(marks.original, offsets)) for offsets in (starts, ends))
     known = result.words
-    written = (text.text[start:end] for start, end in zip(text.start, text.end, strict=True))
-    words = np.array([known.setdefault(word, len(known)) for word in written], "int32")
+    words = np.array([known.setdefault(word, len(known)) for word in text.words], "int32")
     tags = np.full((len(words), len(tasks)), UNLABELLED, "int32")
     firsts = set(text.firsts)
     for column, task in enumerate(tasks):
         if part.labels.intersection(task.labels):
             aligned = _aligned(document, task.labels, starts, ends, result.notes)
             spans = _disjoint(aligned, result.notes)
-            tags[:, column] = encode_spans(len(words), spans)
+            tags[:, column] = known_tags = encode_spans(len(words), spans)
+            if part.silent_on_others:
+                others = [bit for bit, label in enumerate(task.labels) if label not in part.labels]
+                open_tags = np.full(len(words), _open_tag(others))
+                for first, end, _ in _aligned(document, [UNSURE], starts, ends, Counter()):
+                    open_tags[first:end] = _open_tag(range(len(task.labels)))
+                tags[:, column] = np.where(known_tags == OUTSIDE, open_tags, known_tags)
             for first, end, _ in spans:  # a sentence break never cuts a mention
                 if breaks := firsts.intersection(range(first + 1, end)):
                     firsts -= breaks
                     result.notes[BROKEN] += 1
     for sentence in text._replace(firsts=sorted(firsts)).sentences():
         yield Example(words[sentence], tags[sentence])
+
+
+def _open_tag(labels: Collection[int]) -> int:
+    return UNLABELLED - sum(1 << label for label in labels) if labels else OUTSIDE
 
 
 def _aligned(

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 
 from keras_orthner.documents import Document
+from keras_orthner.inference.text.cutting import cut
 from keras_orthner.passages import mark_passages
 from train.corpora import CORPUS_NAMES, EXTRA_CORPUS_NAMES, load_corpus, load_extra_corpus
-from train.data.cutting import cut
 
 # A held-out sentence is recognised by this many characters of its start, anywhere in a text.
 # A shorter one could be there by chance, so it counts only as the whole text.
@@ -46,11 +46,11 @@ class HeldOut:
         return [document for document in documents if not self.occurs_in(document.text)]
 
 
-def all_held_out() -> HeldOut:
-    """The dev and test sets of every real corpus that the project knows."""
+def all_held_out(more: Iterable[Document] = ()) -> HeldOut:
+    """The dev and test sets of every real corpus that the project knows, and `more`."""
     corpora = [load_corpus(name) for name in CORPUS_NAMES if name != "sample"]
     corpora += map(load_extra_corpus, EXTRA_CORPUS_NAMES)
-    return HeldOut(document for corpus in corpora for document in corpus.dev + corpus.test)
+    return HeldOut([*more, *(d for corpus in corpora for d in corpus.dev + corpus.test)])
 
 
 def sentences_of(texts: Iterable[str]) -> Iterable[str]:

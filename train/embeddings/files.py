@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import tensorflow as tf
 
 from keras_orthner.errors import FileError
+from keras_orthner.inference.ops import numpy_ops
+from keras_orthner.inference.text.characters import Characters
+from keras_orthner.inference.text.tables import TextRules, text_rules
 from keras_orthner.inference.text.words import word_keys
 
 COMMON_WORDS = 100_000
@@ -43,19 +45,24 @@ class _Row(NamedTuple):
     line: int | None
 
 
-def read_vectors(path: Path, wanted: Collection[str] = (), common: int = COMMON_WORDS) -> Vectors:
+def read_vectors(
+    path: Path,
+    wanted: Collection[str] = (),
+    common: int = COMMON_WORDS,
+    rules: TextRules | None = None,
+) -> Vectors:
     """Keep the first `common` words, which are the commonest, and any later one in `wanted`.
 
     Words are stored in lower case; of two that then agree, the first is kept.
     """
     words: dict[str, None] = {}
-    values, scales = [], []
+    values, scales, characters = [], [], Characters(numpy_ops, rules or text_rules())
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             rows, parse = _rows(file, path)
             while batch := list(islice(rows, _ROWS_AT_ONCE)):
                 kept = []
-                for key, row in zip(_keys(batch), batch, strict=True):
+                for key, row in zip(_keys(batch, characters), batch, strict=True):
                     if key not in words and (len(words) < common or key in wanted):
                         words[key] = None
                         kept.append(_numbers(row, parse, path))
@@ -72,10 +79,10 @@ def read_vectors(path: Path, wanted: Collection[str] = (), common: int = COMMON_
     return Vectors(tuple(words), np.concatenate(values), np.concatenate(scales))
 
 
-def _keys(rows: list[_Row]) -> list[str]:
+def _keys(rows: list[_Row], characters: Characters) -> list[str]:
     # word2vec cuts long words at a byte, which may be inside a character.
-    words = tf.strings.unicode_transcode([row.word for row in rows], "UTF-8", "UTF-8")
-    return [key.decode() for key in word_keys(words).numpy()]
+    words = [row.word.decode(errors="replace") for row in rows]
+    return list(word_keys(characters, words))
 
 
 def _numbers(row: _Row, parse: Callable[[bytes], np.ndarray], path: Path) -> np.ndarray:

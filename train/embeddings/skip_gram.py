@@ -13,7 +13,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 from tqdm import tqdm
 
 from keras_orthner.errors import OrthnerError
-from train.data.cutting import cut
+from keras_orthner.inference.text.cutting import cut
 
 
 def train_vectors(

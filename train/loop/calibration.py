@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_expit
 
 from keras_orthner.documents import Document
+from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.scores import Calibration, log_odds
 from keras_orthner.scoring import spans
 
@@ -29,7 +30,7 @@ def calibrate(
     if not rows:
         return None
     scores, right = np.array(rows, "float32").T
-    odds, sign = log_odds(scores).numpy().astype(float), 2 * right - 1
+    odds, sign = log_odds(numpy_ops, scores).astype(float), 2 * right - 1
 
     def loss(line: np.ndarray) -> float:
         misfit = -log_expit(sign * (line[0] * odds + line[1])).sum()

@@ -35,6 +35,7 @@ def starting_from(job: Job, export: Path) -> Job:
         architecture=info["architecture"],
         vectors="none",
         init=export,
+        text_rules_version=info["text_rules_version"],
     )
 
 

@@ -4,38 +4,42 @@ from __future__ import annotations
 
 import math
 import shutil
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import keras
 
-from export.contents import TrainedModel, read_trained
-from export.signatures import Signatures
+from export.contents import read_trained
 from export.writing import write_export
+from keras_orthner.backends.numpy_engine import NumpyBackend
 from keras_orthner.commands.options import say_notes
 from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
+from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.scores import Calibration
+from keras_orthner.inference.text.characters import Characters
+from keras_orthner.inference.text.tables import text_rules
 from keras_orthner.inference.text.words import WordLookup
 from keras_orthner.model.network import assign_weights, build_model, named_weights
 from keras_orthner.scoring import Counts, score
 from keras_orthner.settings import ARCHITECTURES
+from keras_orthner.stored import find_export
+from keras_orthner.stored.model import TrainedModel
 from keras_orthner.tagger import Tagger
 from train import runs
 from train.data.batches import Batches
 from train.data.examples import Examples, make_examples
-from train.embeddings.files import read_vectors
-from train.environment import load_tagger
+from train.embeddings.files import COMMON_WORDS, read_vectors
+from train.environment import load_tagger, tagging_threads
 from train.jobs import Job, Part
 from train.loop import starting_weights
 from train.loop.calibration import calibrate
 from train.loop.callbacks import Supervisor
 from train.loop.checkpoints import Progress
-from train.loop.live_backend import LiveBackend
 from train.loop.step import Trainer
 
 _MOST_EPOCHS = 100  # that `min_steps` may ask for
@@ -44,11 +48,13 @@ _MOST_EPOCHS = 100  # that `min_steps` may ask for
 def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     """Write the run's folder, and return its metrics."""
     keras.utils.set_random_seed(job.seed)
-    examples = make_examples(job.train, job.tasks + job.helper_tasks, job.names)
+    initial = read_trained(job.init) if job.init else None
+    rules = initial.text_rules if initial else text_rules(job.text_rules_version)
+    examples = make_examples(job.train, job.tasks, job.names, rules)
     if not examples.words:
         raise OrthnerError("The training set has no text. Check the files that --train names.")
     say_notes(examples.notes)
-    start = starting_point(job, examples)
+    start = starting_point(job, examples, initial)
     with runs.claim(run, {**job.config(), "starting_point": start.digest()}, resume):
         trained, progress = _fit(job, run, examples, start)
         _save(trained, run)
@@ -64,16 +70,23 @@ def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     return metrics
 
 
-def starting_point(job: Job, examples: Examples) -> starting_weights.Start:
-    seen, tasks = starting_weights.count_forms(examples), job.tasks + job.helper_tasks
-    if job.init:
-        return starting_weights.from_model(seen, tasks, read_trained(job.init))
+def starting_point(
+    job: Job, examples: Examples, initial: TrainedModel | None = None
+) -> starting_weights.Start:
+    seen, tasks = starting_weights.count_forms(examples), job.tasks
+    if initial:
+        if job.recipe.vectors_alone:
+            seen.words.clear()
+        return starting_weights.from_model(seen, tasks, initial)
     if job.vectors == "none" or "word" not in ARCHITECTURES[job.architecture]:
         vectors = None
-    elif isinstance(job.vectors, Path):
-        vectors = read_vectors(job.vectors, seen.words)
+    elif isinstance(job.vectors, Path) and not job.vectors.is_dir():
+        common = sys.maxsize if job.recipe.vectors_alone else COMMON_WORDS
+        vectors = read_vectors(job.vectors, seen.words, common, examples.rules)
     else:
-        vectors = starting_weights.default_vectors()
+        vectors = starting_weights.vectors_of(
+            find_export(None if job.vectors == "default" else job.vectors)
+        )
     return starting_weights.from_scratch(
         seen, tasks, job.architecture, job.recipe, vectors, job.seed
     )
@@ -82,19 +95,35 @@ def starting_point(job: Job, examples: Examples) -> starting_weights.Start:
 def _fit(
     job: Job, run: Path, examples: Examples, start: starting_weights.Start
 ) -> tuple[TrainedModel, Progress]:
-    recipe, lookup = job.recipe, WordLookup(start.vocabularies)
+    recipe, lookup = (
+        job.recipe,
+        WordLookup(Characters(numpy_ops, examples.rules), start.vocabularies),
+    )
     network = build_model(start.config, recipe.dropout)
     assign_weights(network, start.config, start.weights)
     batches = Batches(examples, lookup, recipe, job.seed)
     steps = batches.steps_per_epoch
     epochs = max(recipe.epochs, min(math.ceil(recipe.min_steps / steps), _MOST_EPOCHS))
 
-    config = replace(start.config, tasks=job.tasks)
+    config = start.config
     weights = named_weights(network, config)
-    graph = partial(Signatures, config, weights, lookup, recipe.document_rules)
-    tagger = Tagger(LiveBackend(config.labels, graph))
+
+    def model_now() -> TrainedModel:
+        return TrainedModel(
+            config,
+            start.vocabularies,
+            {name: variable.numpy() for name, variable in weights.items()},
+            recipe.name,
+            job.trained_on,
+            recipe.document_rules,
+            text_rules=examples.rules,
+        )
+
+    def tagger_now() -> Tagger:
+        return Tagger(NumpyBackend(model_now(), tagging_threads()))
+
     trainer = Trainer(network, len(start.config.tasks), recipe, epochs * steps)
-    supervisor = Supervisor(trainer, run, lambda: _score(tagger, job.dev).f1, recipe.patience)
+    supervisor = Supervisor(trainer, run, lambda: _score(tagger_now(), job.dev).f1, recipe.patience)
     if done := len(supervisor.progress.history):
         say(f"Resuming after epoch {done}.")
     if done < epochs and not supervisor.out_of_patience():
@@ -110,21 +139,12 @@ def _fit(
 
     calibrations = []
     if recipe.calibrated:
-        gold, predicted = _predict(tagger, job.dev)
+        gold, predicted = _predict(tagger_now(), job.dev)
         calibrations = [
             calibrate(gold, predicted, task.labels) or start.calibrations.get(task, Calibration())
             for task in job.tasks
         ]
-    trained = TrainedModel(
-        config,
-        start.vocabularies,
-        {name: variable.numpy() for name, variable in weights.items()},
-        recipe.name,
-        job.trained_on,
-        recipe.document_rules,
-        tuple(calibrations),
-    )
-    return trained, supervisor.progress
+    return replace(model_now(), calibrations=tuple(calibrations)), supervisor.progress
 
 
 def _save(trained: TrainedModel, run: Path) -> None:

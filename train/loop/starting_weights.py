@@ -6,16 +6,18 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import tensorflow as tf
 
-from export.contents import TrainedModel, read_trained
+from export.contents import read_trained
+from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.scores import Calibration
+from keras_orthner.inference.text.characters import Characters
 from keras_orthner.inference.text.words import FIRST_ID, UNKNOWN, Vocabularies, word_forms
 from keras_orthner.settings import ARCHITECTURES, ModelConfig, Task
-from keras_orthner.stored import find_export
+from keras_orthner.stored.model import TrainedModel
 from train.data.examples import Examples
 from train.embeddings.files import Vectors
 from train.recipes import Recipe
@@ -47,20 +49,20 @@ class Seen(NamedTuple):
 
 
 def count_forms(examples: Examples) -> Seen:
-    forms = word_forms(tf.constant(list(examples.words)))
+    forms = word_forms(Characters(numpy_ops, examples.rules), list(examples.words))
     seen = Seen(Counter(), Counter(), Counter())
-    columns = (forms.key.numpy(), forms.codes.to_list(), forms.orth_word.numpy())
-    for count, key, codes, orth_word in zip(examples.word_counts().tolist(), *columns, strict=True):
-        seen.words[key.decode()] += count
-        seen.orth_words[orth_word.decode()] += count
-        for code in codes:
-            seen.characters[chr(code)] += count
+    columns = (forms.key, numpy_ops.write(forms.read), forms.orth_word)
+    for count, key, read, orth_word in zip(examples.word_counts().tolist(), *columns, strict=True):
+        seen.words[key] += count
+        seen.orth_words[orth_word] += count
+        for character in read:
+            seen.characters[character] += count
     return seen
 
 
-def default_vectors() -> Vectors:
-    """The pretrained model's frozen word table, which no labelled data has touched."""
-    model = read_trained(find_export())
+def vectors_of(export: Path) -> Vectors:
+    """A model's frozen word table."""
+    model = read_trained(export)
     words = model.vocabularies.words[model.config.tuned_words - FIRST_ID :]
     return Vectors(words, model.weights["word_fixed"], model.weights["word_scale"])
 
@@ -78,7 +80,7 @@ def from_scratch(
         vectors = Vectors((), empty, np.zeros(0, "float32"))
     size = vectors.values.shape[1]
     row_of = {word: row for row, word in enumerate(vectors.words)}
-    new = _frequent(seen.words, row_of)
+    new = () if recipe.vectors_alone and row_of else _frequent(seen.words, row_of)
     moved = sorted(row_of[word] for word in seen.words if word in row_of and recipe.tune_vectors)
     fixed = np.setdiff1d(np.arange(len(row_of)), moved).astype(int)
     words = (*new, *(vectors.words[row] for row in (*moved, *fixed)))

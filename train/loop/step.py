@@ -7,8 +7,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from train.data.examples import UNLABELLED
 from train.loop.averaging import WeightAverage
+from train.loop.likelihood import log_likelihood
 from train.recipes import Recipe
 
 
@@ -44,18 +44,10 @@ class Trainer(keras.Model):
 
         def task_loss(task: int) -> tf.Tensor:
             crf, potentials = self.network.get_layer(f"crf_{task}"), outputs[f"potentials_{task}"]
-
-            def loss() -> tf.Tensor:
-                gold, scores = tags[..., task], potentials
-                if margin := self._recipe.margin if training else 0:
-                    # Softmax-margin (Gimpel and Smith, 2010): wrong tags get a head start.
-                    scores += tf.one_hot(gold, crf.units, 0.0, margin)
-                likelihood = crf.log_likelihood(scores, gold, outputs["lengths"])
-                return -tf.reduce_mean(likelihood)
-
-            if self._tasks == 1:
-                return loss()
-            return tf.cond(tags[0, 0, task] != UNLABELLED, loss, lambda: 0.0)
+            each = log_likelihood(
+                potentials, crf.transitions(), tags[..., task], outputs["lengths"]
+            )
+            return -tf.reduce_mean(each)
 
         return tf.add_n([task_loss(task) for task in range(self._tasks)])
 

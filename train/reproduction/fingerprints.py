@@ -9,7 +9,8 @@ from typing import Any
 
 import pooch
 
-from keras_orthner.runtime import import_tensorflow
+from keras_orthner.stored import find_export
+from train.loop.starting_weights import vectors_of
 
 
 def settings_of(config: Mapping[str, Any], vectors: str, text_rules: int) -> dict[str, Any]:
@@ -33,9 +34,6 @@ def vectors_digest(option: str | None) -> str:
         return option
     if option:
         return f"file {pooch.file_hash(option)[:12]}"
-    import_tensorflow()
-    from train.loop.starting_weights import default_vectors
-
-    words, values, scale = default_vectors()
+    words, values, scale = vectors_of(find_export())
     content = json.dumps(words).encode() + values.tobytes() + scale.tobytes()
     return f"shipped {hashlib.sha256(content).hexdigest()[:12]}"

@@ -1,8 +1,4 @@
-"""The one way from text to ids, as TensorFlow ops, for training and serving alike."""
-
-from keras_orthner.runtime import import_tensorflow
-
-import_tensorflow()
+"""The one way from text to ids, for training and tagging alike."""
 
 # Stored with each model. Raise it with any change to sentences, tokens or ids.
-RULES_VERSION = 1
+RULES_VERSION = 2

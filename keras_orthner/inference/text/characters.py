@@ -1,51 +1,55 @@
-"""Classes of characters. No op gives a Unicode category, so they are tables by code point."""
+"""Looks code points up in a model's character tables."""
 
 from __future__ import annotations
 
-import unicodedata
-from functools import cache
-
-import numpy as np
-import tensorflow as tf
-
-# Neighbours that share one of the two low bits belong to one token.
-INVISIBLE, CASED_OR_NUMBER, CASELESS, MARK, SYMBOL = 0, 1, 2, 3, 4
-JOINING_BITS = 3
-
-# The paper's orthographic alphabet. A letter's id is its place here, from 1.
-ORTH_ALPHABET = "Ccnp"
-
-_SOFT_HYPHEN = 0xAD
-_LAST = 0x20000  # an ideograph, as nearly all that is assigned beyond it
+from keras_orthner.inference.ops import Array, Ops, Spelling
+from keras_orthner.inference.ranges import count_in, ranges, starts_of
+from keras_orthner.inference.text.tables import LAST_CODE, LONGEST_REPLACEMENT, TextRules
 
 
-def token_kinds(codes: tf.Tensor) -> tf.Tensor:
-    return tf.gather(_tables()[0], tf.minimum(codes, _LAST))
+class Characters:
+    def __init__(self, ops: Ops, rules: TextRules) -> None:
+        self.ops, self.version = ops, rules.version
+        self._tables = {name: ops.constant(table) for name, table in rules.tables.items()}
 
+    def kinds(self, codes: Array) -> Array:
+        return self._look_up("kinds", codes)
 
-def orth_ids(codes: tf.Tensor) -> tf.Tensor:
-    return tf.cast(tf.gather(_tables()[1], tf.minimum(codes, _LAST)), tf.int32)
+    def have(self, codes: Array, classes: int) -> Array:
+        """Whether each is of one of the classes."""
+        return (self._look_up("classes", codes) & classes) != 0
 
+    def orth_ids(self, codes: Array) -> Array:
+        return self.ops.cast(self._look_up("orth", codes), self.ops.INT)
 
-def _classes(category: str) -> tuple[int, str]:
-    if category in ("Lu", "Lt"):
-        return CASED_OR_NUMBER, "C"
-    if category in ("Ll", "Lm"):
-        return CASED_OR_NUMBER, "c"
-    if category == "Lo":
-        return CASELESS, "c"
-    if category[0] == "N":
-        return CASED_OR_NUMBER, "n"
-    if category[0] == "M":
-        return MARK, "c"
-    if category[0] == "Z" or category in ("Cc", "Cf"):
-        return INVISIBLE, "p"
-    return SYMBOL, "p"
+    def plain_text(self, codes: Array) -> tuple[Array, Array]:
+        """The codes without typesetting, and the place that each came from."""
+        return self._replaced(codes, self._rows("plain", codes))
 
+    def plain(self, words: Spelling) -> Spelling:
+        return self._replaced_in_words("plain", words)
 
-@cache
-def _tables() -> tuple[np.ndarray, np.ndarray]:
-    classes = [_classes(unicodedata.category(chr(code))) for code in range(_LAST + 1)]
-    kinds = np.array([kind for kind, _ in classes], np.uint8)
-    kinds[_SOFT_HYPHEN] = MARK  # typesetters put it inside words
-    return kinds, np.array([ORTH_ALPHABET.index(orth) + 1 for _, orth in classes], np.uint8)
+    def lower(self, words: Spelling) -> Spelling:
+        return self._replaced_in_words("lower", words)
+
+    def _look_up(self, table: str, codes: Array) -> Array:
+        return self.ops.take(self._tables[table], self.ops.minimum(codes, LAST_CODE))
+
+    def _rows(self, table: str, codes: Array) -> Array:
+        return self.ops.cast(self._look_up(table, codes), self.ops.INT)
+
+    def _replaced(self, codes: Array, row: Array) -> tuple[Array, Array]:
+        ops = self.ops
+        lengths = ops.take(self._tables["replacement_lengths"], row)
+        at, source = ranges(ops, row * LONGEST_REPLACEMENT, lengths)
+        replacement = ops.take(self._tables["replacements"], at)
+        return ops.where(at > 0, replacement, ops.take(codes, source)), source
+
+    def _replaced_in_words(self, table: str, words: Spelling) -> Spelling:
+        """A word's first character is never dropped, so no word becomes empty."""
+        ops, word = self.ops, self.ops.repeat_index(words.lengths)
+        row = self._rows(table, words.codes)
+        opens = ops.take(starts_of(ops, words.lengths), word) == ops.arange(ops.size(word))
+        dropped = ops.take(self._tables["replacement_lengths"], row) == 0
+        codes, source = self._replaced(words.codes, ops.where(opens & dropped, 0, row))
+        return Spelling(codes, count_in(ops, ops.take(word, source), ops.size(words.lengths)))

@@ -1,4 +1,5 @@
 import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -77,10 +78,13 @@ def test_bioc_also_keeps_passages_scores_and_metadata(format, documents):
 
 @given(corpora())
 def test_conll_keeps_the_words_of_text_and_mentions(documents):
+    def visible(text):  # the model's tokens hold no invisible character, and no lone accent
+        return "".join(c for c in text if unicodedata.category(c)[0] in "LNPS")
+
     def words(document):
         texts = [document.text, *(entity.text for entity in document.entities)]
-        return [squeezed for text in texts if (squeezed := "".join(text.split()))]
+        return [squeezed for text in texts if (squeezed := visible(text))]
 
-    documents = [replace(d, entities=d.entities[:1]) for d in documents if d.text.strip()]
+    documents = [replace(d, entities=d.entities[:1]) for d in documents if visible(d.text)]
     once = written_and_read(documents or [CRLF], "conll")
     assert list(map(words, once)) == list(map(words, documents or [CRLF]))

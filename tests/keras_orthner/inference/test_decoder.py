@@ -1,4 +1,4 @@
-"""The CRF, in training and in the export, against a list of all paths."""
+"""The CRF, in training and in both engines, against a list of all paths."""
 
 import itertools
 import re
@@ -16,14 +16,15 @@ from keras_orthner.model.crf import IobesCRF
 NAMES = tag_names(["x", "y"])
 LENGTHS = [3, 1, 4, 2]
 FIRSTS = [0, 3, 4, 8]
-SENTENCES = Sentences(tf.constant(FIRSTS), tf.constant(LENGTHS))
 VALID = re.compile(r"(O|S-.|B-(.)(I-\2)*E-\2)*")
 
 
 class World:
     """Random weights, and each sentence's valid paths with their probabilities."""
 
-    def __init__(self, seed, spread=1.5):
+    def __init__(self, ops, seed, spread=1.5):
+        self.ops, self.sentences = ops, Sentences(*map(ops.constant, np.int32([FIRSTS, LENGTHS])))
+        self.packing = pack(ops, longest_first(ops, self.sentences))
         random, tags = np.random.default_rng(seed), len(NAMES)
 
         def draw(*shape):
@@ -34,7 +35,7 @@ class World:
         self.paths = [self._paths(first, n) for first, n in zip(FIRSTS, LENGTHS, strict=True)]
         parts = {"transitions": self.transitions, "first": self.first, "last": self.last}
         parts |= {"kernel": np.eye(tags, dtype="float32"), "bias": np.zeros(tags, "float32")}
-        self.decoder = Decoder({f"crf_0_{name}": value for name, value in parts.items()}, 0)
+        self.decoder = Decoder(ops, {f"crf_0_{name}": value for name, value in parts.items()}, 0)
 
     def _paths(self, first, length):
         scores = {}
@@ -51,28 +52,31 @@ class World:
 
 
 @pytest.fixture(scope="module", params=range(3))
-def world(request):
-    return World(request.param)
+def world(request, ops):
+    return World(ops, request.param)
 
 
 @pytest.mark.parametrize("few_tags", [0, 9])
 def test_viterbi(world, monkeypatch, few_tags):
     monkeypatch.setattr("keras_orthner.inference.decoder._FEW_TAGS", few_tags)
     monkeypatch.setattr("keras_orthner.inference.decoder._NUMBERS_AT_ONCE", 250)
-    viterbi = tf.function(world.decoder.viterbi, autograph=False)
-    tags = viterbi(world.potentials, pack(longest_first(SENTENCES)))
-    assert tags.numpy().tolist() == list(itertools.chain(*world.best()))
+    viterbi = world.decoder.viterbi
+    if world.ops.__name__.endswith("tensorflow_ops"):
+        viterbi = tf.function(viterbi, autograph=False)
+    tags = viterbi(world.potentials, world.packing)
+    assert np.array(tags).tolist() == list(itertools.chain(*world.best()))
 
 
 def test_marginals(world):
-    messages = world.decoder.messages(world.potentials, pack(longest_first(SENTENCES)))
+    messages = world.decoder.messages(world.potentials, world.packing)
     for tag in range(len(NAMES)):
         wanted = [
             sum(p for path, p in paths.items() if path[token] == tag)
             for paths, length in zip(world.paths, LENGTHS, strict=True)
             for token in range(length)
         ]
-        np.testing.assert_allclose(messages.marginal([tag] * sum(LENGTHS)), wanted, atol=1e-5)
+        found = world.decoder.marginal(messages, [tag] * sum(LENGTHS))
+        np.testing.assert_allclose(found, wanted, atol=1e-5)
 
 
 def test_the_probability_of_every_span(world):
@@ -85,17 +89,17 @@ def test_the_probability_of_every_span(world):
             paths = world.paths[sentence].items()
             wanted.append(sum(p for path, p in paths if path[first : last + 1] == tags))
             spans.append((FIRSTS[sentence] + first, FIRSTS[sentence] + last, label))
-    spans = Spans(*tf.transpose(spans))
-    found = world.decoder.probabilities(world.potentials, SENTENCES, spans)
+    spans = Spans(*map(world.ops.constant, np.int32(spans).T))
+    found = world.decoder.probabilities(world.potentials, world.sentences, spans)
     np.testing.assert_allclose(found, wanted, atol=1e-5)
 
 
-def test_extreme_scores_give_probabilities_and_no_nan():
-    world = World(0)
+def test_extreme_scores_give_probabilities_and_no_nan(ops):
+    world = World(ops, 0)
     potentials = world.potentials * 500
     decoder = world.decoder
-    spans = decoder.spans(decoder.viterbi(potentials, pack(longest_first(SENTENCES))))
-    found = decoder.probabilities(potentials, SENTENCES, spans).numpy()
+    spans = decoder.spans(decoder.viterbi(potentials, world.packing))
+    found = np.array(decoder.probabilities(potentials, world.sentences, spans))
     assert len(found)
     assert ((found >= 0) & (found <= 1)).all()
 

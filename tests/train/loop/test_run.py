@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from keras_orthner import Document, Entity
-from keras_orthner.inference.text.characters import ORTH_ALPHABET
+from keras_orthner.inference.ops import numpy_ops
+from keras_orthner.inference.text.characters import Characters
+from keras_orthner.inference.text.tables import ORTH_ALPHABET
 from keras_orthner.inference.text.words import UNKNOWN, WordLookup
 from keras_orthner.model.network import assign_weights, build_model, named_weights
 from keras_orthner.settings import Task
@@ -31,7 +33,7 @@ def sample():
     start = starting_weights.from_scratch(
         seen, job.tasks, job.architecture, job.recipe, None, seed=1
     )
-    return examples, WordLookup(start.vocabularies)
+    return examples, WordLookup(Characters(numpy_ops, examples.rules), start.vocabularies)
 
 
 def test_an_epoch_shows_every_sentence_once_with_little_padding(sample):

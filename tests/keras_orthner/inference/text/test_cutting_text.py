@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from keras_orthner.inference.text.cutting import cut
 from keras_orthner.inference.text.sentences import MAX_SENTENCE_TOKENS
-from train.data.cutting import cut
+from keras_orthner.inference.text.tables import text_rules
 from train.data.held_out import sentences_of
 
-PIECES = ["gout", "Fig", "E", "i.v", "2", ".", ". ", " ", "\n", "(", ")", "The", "β", "\u0308"]
+PIECES = ["gout", "Fig", "E", "i.v", "2", ".", ". ", " ", "\n", "(", ")", "The", "-", "β", "\u0308"]
 TEXTS = st.one_of(
     st.text(st.characters(codec="utf-8"), max_size=40),
     st.lists(st.sampled_from(PIECES), max_size=20).map("".join),
@@ -113,7 +114,60 @@ def test_tokens_hold_each_visible_character_once(text):
         hidden = category[0] == "Z" or category in ("Cc", "Cf")
         return not hidden or character == "\u00ad" or ord(character) > 0x20000
 
-    assert "".join(tokens(text)) == "".join(filter(visible, text))
+    (found,) = cut([text], text_rules(1))
+    written = (text[start:end] for start, end in zip(found.start, found.end, strict=True))
+    assert "".join(written) == "".join(filter(visible, text))
+
+
+@given(TEXTS)
+def test_tokens_are_in_order_and_hold_every_letter(text):
+    edges = [edge for span in spans(text) for edge in span]
+    assert edges == sorted(edges) and all(tokens(text))
+    assert list(filter(str.isalnum, "".join(tokens(text)))) == list(filter(str.isalnum, text))
+
+
+@pytest.mark.parametrize(
+    ("typeset", "clean"),
+    [
+        ("had hyper-\ntension. She", "had hypertension. She"),
+        ("had hyper\u2010 \r\n  tension", "had hypertension"),
+        ("had hyper\u00ad\ntension", "had hypertension"),
+        ("HYPER-\nTENSION", "HYPERTENSION"),
+        ("took zorbli-\nxumab", "took zorblixumab"),
+        ("cisplatin-\ninduced", "cisplatin-induced"),
+        ("zorblixumab-\ninduced", "zorblixumab-induced"),
+        ("IL-\n6 and anti-\nTNF", "IL-6 and anti-TNF"),
+        (
+            "insu\ufb03cient, ba\ufb04ed, cy\ufb06 and h\u00e6morrhage",
+            "insufficient, baffled, cyst and haemorrhage",
+        ),
+        ("cafe\u0301-au-lait in Sjo\u0308gren", "caf\u00e9-au-lait in Sj\u00f6gren"),
+        ("B\u2081\u2082 and \U0001d6fd", "B12 and \u03b2"),
+    ],
+)
+def test_typeset_text_is_read_as_clean_text(typeset, clean):
+    found, wanted = cut([typeset, clean])
+    assert (found.words, found.firsts) == (wanted.words, wanted.firsts)
+
+
+def test_a_mended_word_keeps_its_offsets_and_an_accent_stays_in_its_token():
+    assert tokens("hyper-\ntension, cafe\u0301-au") == [
+        "hyper-\ntension",
+        ",",
+        "cafe\u0301",
+        "-",
+        "au",
+    ]
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\u2029", " ", "\n\u2029"])
+def test_no_word_is_mended_across_a_paragraph_or_a_space(gap):
+    assert tokens(f"hyper-{gap}tension") == ["hyper", "-", "tension"]
+
+
+def test_the_first_rules_mend_nothing():
+    (found,) = cut(["hyper-\ntension \ufb03x caf\u00e9 \ufb01x"], text_rules(1))
+    assert found.keys == ["hyper", "-", "tension", "\ufb03x", "caf\u00e9", "fix"]
 
 
 @given(st.lists(TEXTS, min_size=2, max_size=5))

@@ -9,10 +9,11 @@ from typing import Any
 
 from keras_orthner.errors import OrthnerError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # of an export
 MAX_CHARACTERS = 1_000_000
 ANSWERED, TOO_LONG, INVALID = 0, 1, 2  # the values of a signature's `status`
-PRETRAINED = Path(__file__).parent / "pretrained"
+PRETRAINED = Path(__file__).parents[1] / "pretrained"
+DESCRIPTION = Path("assets.extra", "model.json")
 
 
 def versions(base: Path) -> dict[int, Path]:
@@ -41,6 +42,20 @@ def find_export(model: str | PathLike[str] | None = None) -> Path:
     cause = "holds no model" if path.exists() else "does not exist"
     raise OrthnerError(
         f"{path} {cause}. Name a run made by `python -m train.fit`, or an export's folder."
+    )
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    """An export's sizes and vocabularies, beside all that its `info` signature says."""
+    try:
+        return parse_info((folder / DESCRIPTION).read_bytes(), str(folder))
+    except (FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{type(error).__name__} on reading {DESCRIPTION}") from error
+
+
+def damaged(folder: Path, sign: str) -> OrthnerError:
+    return OrthnerError(
+        f"{folder} is damaged or incomplete ({sign}). Copy or export the model again."
     )
 
 

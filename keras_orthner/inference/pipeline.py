@@ -1,0 +1,112 @@
+"""A model's whole way from tokens to mentions."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from keras_orthner.inference.abbreviations import find_abbreviations
+from keras_orthner.inference.decoder import Decoder, Spans
+from keras_orthner.inference.document_rules import apply_document_rules, span_order
+from keras_orthner.inference.encoder import Encoder, Project
+from keras_orthner.inference.ops import Array, Ops
+from keras_orthner.inference.packing import longest_first, pack
+from keras_orthner.inference.ranges import containing, count_in, starts_of
+from keras_orthner.inference.scores import Calibration
+from keras_orthner.inference.text.characters import Characters
+from keras_orthner.inference.text.sentences import Sentences, split_sentences
+from keras_orthner.inference.text.tokens import Tokens
+from keras_orthner.inference.text.words import WordLookup
+from keras_orthner.stored.model import TrainedModel
+
+# The last text of every request, dropped from its answer, since several ops refuse empty arrays.
+FILLER = "."
+
+
+class Mentions(NamedTuple):
+    """By text, then by start, then by end. Offsets count in the untouched texts, end to end."""
+
+    count: Array  # type: ignore[assignment]  # of each text but the filler
+    start: Array
+    end: Array
+    text_origin: Array  # where the mention's text begins
+    label: Array  # a place in the model's labels
+    score: Array
+
+
+class Pipeline:
+    def __init__(self, ops: Ops, model: TrainedModel) -> None:
+        self._ops, self._model, tasks = ops, model, range(len(model.config.tasks))
+        self.characters = Characters(ops, model.text_rules)
+        self.lookup = WordLookup(self.characters, model.vocabularies)
+        self.encoder = Encoder(ops, model.config, model.weights)
+        self.decoders = [Decoder(ops, model.weights, task) for task in tasks]
+        self.readout = ops.constant(np.hstack([model.weights[f"crf_{t}_kernel"] for t in tasks]))
+
+    def project(self, words: Array) -> Array:
+        return self.encoder.project(self.lookup(words))
+
+    def readouts(self, words: Array, word: Array, sentences: Sentences, project: Project) -> Array:
+        """The tokens' states times the CRFs' kernels. `project` is given strings."""
+
+        def project_chosen(chosen: Array) -> tuple[Array, Array]:
+            return project(self._ops.take(words, chosen))
+
+        return self.encoder(project_chosen, word, sentences, self.readout)
+
+    def potentials(self, readouts: Array) -> list[Array]:
+        """For each task."""
+        ends = accumulate(decoder.tags for decoder in self.decoders)
+        return [
+            decoder.potentials(readouts[:, end - decoder.tags : end])
+            for decoder, end in zip(self.decoders, ends, strict=True)
+        ]
+
+    def mentions(self, tokens: Tokens, project: Project) -> Mentions:
+        ops, model = self._ops, self._model
+        sentences = split_sentences(self.characters, tokens)
+        readouts = self.readouts(tokens.words, tokens.word, sentences, project)
+        packing = pack(ops, longest_first(ops, sentences))
+        if model.document_rules:
+            abbreviations = find_abbreviations(self.characters, tokens, sentences)
+
+        found, labels_before = [], 0
+        for task, decoder, calibration, potentials in zip(
+            model.config.tasks,
+            self.decoders,
+            model.calibrations or [Calibration()] * len(self.decoders),
+            self.potentials(readouts),
+            strict=True,
+        ):
+            spans = decoder.spans(decoder.viterbi(potentials, packing))
+            probabilities = partial(decoder.probabilities, potentials, sentences)
+            if model.document_rules:
+                spans, probability = apply_document_rules(
+                    ops, tokens, sentences, abbreviations, spans, len(task.labels), probabilities
+                )
+            else:
+                probability = probabilities(spans)
+            label = spans.label + labels_before
+            found.append((spans.first, spans.last, label, calibration(ops, probability)))
+            labels_before += len(task.labels)
+        *columns, score = map(ops.concat, zip(*found, strict=True))
+        return _located(ops, tokens, Spans(*columns), score)
+
+
+def _located(ops: Ops, tokens: Tokens, spans: Spans, score: Array) -> Mentions:
+    order = ops.argsort(span_order(ops, spans))
+    first, last, label, score = (ops.take(part, order) for part in (*spans, score))
+    start, end = ops.take(tokens.start, first), ops.take(tokens.end, last)
+    text = containing(ops, tokens.text_start, start)
+    count = count_in(ops, text, ops.size(tokens.text_start))[:-1]
+    start, end = ops.take(tokens.origin, start), ops.take(tokens.origin, end)
+    return Mentions(count, start, end, ops.take(tokens.text_origin, text), label, score)
+
+
+def row_places(ops: Ops, counts: Array, width: Array) -> Array:
+    """Lays flat values out as rows of these counts: each cell's place from 1, or 0 for padding."""
+    column = ops.arange(width)
+    return ops.where(column < counts[:, None], starts_of(ops, counts)[:, None] + column + 1, 0)

@@ -1,0 +1,107 @@
+"""The NumPy engine against the graph that is traced from the same code."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from export.signatures import Signatures
+from keras_orthner import OrthnerError, Tagger
+from keras_orthner.backends import word_cache
+from keras_orthner.backends.numpy_engine import NumpyBackend
+from keras_orthner.inference.text.tables import text_rules
+from keras_orthner.settings import ARCHITECTURES
+from tests.models import TASKS, random_model
+
+PIECES = [
+    *["gout", "Aspirin", "BRCA1", "AS", "(AS)", "asth-\nma", "in-\ncells", "Fig", "i.v", "p53"],
+    *[" ", " ", " ", ". ", ".", "(", ")", "\n", "\r\n", "\u2029", "\u200b", "\x00", "-", "\u2013"],
+    *["\ufb03", "\u0130", "e\u0301", "\u00ad", "\U0001d6fd", "\U000e0041", "\u57fa", "\u03a3"],
+]
+TEXTS = st.one_of(
+    st.text(st.characters(codec="utf-8"), max_size=30).map(str.encode),
+    st.lists(st.sampled_from(PIECES), max_size=40).map("".join).map(str.encode),
+    st.binary(max_size=4),
+)
+MODELS = [*((name, 2) for name in ARCHITECTURES), ("orth-cnn-bilstm", 1)]
+
+
+@pytest.fixture(scope="module", params=MODELS, ids=str)
+def engines(request):
+    architecture, rules = request.param
+    options = {"document_rules": True, "text_rules": text_rules(rules)}
+    model = random_model(architecture, TASKS[:1], seed=5, **options)[1]
+    config = tf.compat.v1.ConfigProto()
+    config.graph_options.rewrite_options.disable_meta_optimizer = True  # as for an export
+    with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
+        texts = tf.compat.v1.placeholder(tf.string, [None])
+        outputs = Signatures(model).mentions(texts)
+        session.run(tf.compat.v1.tables_initializer())
+        yield NumpyBackend(model, 1), lambda given: session.run(outputs, {texts: given})
+
+
+def mentions(reply):
+    columns = [np.array(reply[name]).tolist() for name in ("start", "end", "label", "score")]
+    return {
+        (row, *mention): score
+        for row, count in enumerate(np.array(reply["count"]))
+        for *mention, score in zip(*(column[row][:count] for column in columns), strict=True)
+    }
+
+
+@given(st.lists(TEXTS, max_size=4))
+@example([b"Aspirin eased gout (AS) and asth-\nma in BRCA1 cells. AS and gout."])
+def test_the_engines_agree_to_rounding(engines, texts):
+    numpy, graph = engines
+    found, wanted = numpy.predict(texts), graph(np.array(texts, object))
+    assert found["status"].tolist() == wanted["status"].tolist()
+    assert mentions(found) == pytest.approx(mentions(wanted), abs=1e-4)
+
+
+def test_the_models_of_that_test_find_mentions(engines):
+    assert engines[0].predict([" ".join(PIECES).encode()])["count"][0] > 0
+
+
+def test_a_cache_that_is_too_small_changes_no_answer(monkeypatch):
+    model = random_model(seed=3, document_rules=True)[1]
+    texts = [" ".join(f"gout{n % 23}" for n in range(i, i + i % 13)).encode() for i in range(40)]
+    wanted = [mentions(NumpyBackend(model, 1).predict([text])) for text in texts[::3]]
+    monkeypatch.setattr(word_cache, "_BYTES", 10 * 4 * 8 * model.config.sizes.units)
+    small = NumpyBackend(model, 1)
+    found = [mentions(small.predict([text])) for text in texts][::3]
+    assert any(wanted) and found == [pytest.approx(each, abs=1e-4) for each in wanted]
+
+
+def test_an_unknown_engine_is_named():
+    with pytest.raises(OrthnerError, match=r"no engine 'onnx'\. Choose from auto, numpy"):
+        Tagger.load(engine="onnx")
+
+
+WITHOUT_TENSORFLOW = """
+import multiprocessing, sys
+sys.modules["tensorflow"] = None
+from keras_orthner import OrthnerError, Tagger
+
+tagger, texts = Tagger.load(threads=2), ["Cisplatin treats ovarian cancer. " * 99] * 200
+wanted = tagger.tag(texts)
+def spans(_):
+    return [[e[:4] for e in document.entities] for document in tagger.tag(texts)]
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.map(spans, [0]) == [[[e[:4] for e in d.entities] for d in wanted]]
+print(wanted[0].entities[0].text)
+try:
+    Tagger.load(engine="tensorflow")
+except OrthnerError as error:
+    print(error)
+"""
+
+
+def test_the_default_needs_no_tensorflow_and_survives_a_fork():
+    command = [sys.executable, "-c", WITHOUT_TENSORFLOW]
+    found, refusal = subprocess.check_output(command, text=True, timeout=300).splitlines()
+    assert found == "Cisplatin"
+    assert refusal.startswith("This needs TensorFlow")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from benchmarks.workers.protocol import answer
 from keras_orthner.formats import read_documents
-from train.data.cutting import cut
+from keras_orthner.inference.text.cutting import cut
 
 
 def measure(paths: list[str]) -> dict[str, list[list[int]]]:

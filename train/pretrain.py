@@ -31,7 +31,7 @@ from train.environment import (
 )
 from train.jobs import DEFAULT_SEED, Job
 
-_VECTORS = {"size": 100, "epochs": 4, "min_count": 4, "seed": DEFAULT_SEED}
+_VECTORS: dict[str, Any] = {"size": 100, "epochs": 3, "min_count": 4, "quick": True}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -124,7 +124,7 @@ def _vectors(
         lines += list(names_in_context(names, labelled, lines))
         random.Random(DEFAULT_SEED).shuffle(lines)
         with whole_file(path) as file:
-            vectors = train_vectors(lines, threads=tagging_threads(), **_VECTORS)
+            vectors = train_vectors(lines, threads=tagging_threads(), seed=DEFAULT_SEED, **_VECTORS)
             write_vectors(vectors, file, path.name)
     return path
 

@@ -95,9 +95,9 @@ class Decoder:
 
     def messages(self, potentials: Array, packing: Packing) -> Messages:
         ops, tags = self._ops, self.tags
-        shifted = potentials - ops.reduce_max(potentials, 1)[:, None]
+        shifted = potentials - ops.reduce_max(ops.transpose(potentials), 0)[:, None]
         own = ops.exp(ops.cast(ops.maximum(shifted, _LOWEST_SCORE), ops.DOUBLE))
-        total = ops.constant(np.ones((tags, 1)))
+        total = ops.constant(np.ones((tags, tags)))
 
         def step(state: Array, token: Array) -> tuple[Array, Array]:
             arriving = state[:, : ops.size(token) // 2]

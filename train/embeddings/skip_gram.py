@@ -17,9 +17,12 @@ from keras_orthner.inference.text.cutting import cut
 
 
 def train_vectors(
-    texts: Iterable[str], *, size: int, epochs: int, min_count: int, threads: int, seed: int
+    texts: Iterable[str], *, size: int, epochs: int, min_count: int, threads: int, seed: int, quick: bool = False
 ) -> KeyedVectors:
-    """Skip-gram with subwords, which give rare names a useful vector. Commonest words first."""
+    """Skip-gram with subwords, which give rare names a useful vector. Commonest words first.
+
+    `quick` takes fewer subwords and negative samples, and 60% of the time.
+    """
     with TemporaryDirectory() as folder:
         sentences = Path(folder, "sentences.txt")
         with sentences.open("w", encoding="utf-8") as file:
@@ -32,9 +35,9 @@ def train_vectors(
             window=4,
             min_count=min_count,
             sample=1e-4,
-            negative=8,
+            negative=5 if quick else 8,
             alpha=0.05,
-            min_n=4,
+            min_n=5 if quick else 4,
             max_n=5,
             bucket=500_000,
             workers=threads,

@@ -22,7 +22,7 @@ _ONE_THREAD = 2**18
 
 constant, full, arange, where = np.asarray, np.full, np.arange, np.where
 minimum, maximum, exp, log, tanh = np.minimum, np.maximum, np.exp, np.log, np.tanh
-concat, reshape, transpose = np.concatenate, np.ndarray.reshape, np.ndarray.transpose
+concat, reshape = np.concatenate, np.ndarray.reshape
 size, argmax, cumsum = len, np.ndarray.argmax, np.ndarray.cumsum
 reduce_sum, reduce_max, reduce_min = np.add.reduce, np.maximum.reduce, np.minimum.reduce
 reduce_any, reduce_all = np.logical_or.reduce, np.logical_and.reduce
@@ -31,6 +31,10 @@ searchsorted = np.ndarray.searchsorted
 
 def cast(values: Array, dtype: Any) -> Array:
     return values.astype(dtype, copy=False)
+
+
+def transpose(matrix: Array) -> Array:
+    return matrix.T.copy()  # in the new order, or sums over it would not be vectorised
 
 
 def width(matrix: Array) -> int:
@@ -141,9 +145,15 @@ def spell(strings: Sequence[str]) -> Spelling:
 
 def write(spelling: Spelling) -> Array:
     """The inverse of `spell`."""
-    text = spelling.codes.astype("<i4", copy=False).tobytes().decode("utf-32-le", "surrogatepass")
-    edges = pairwise([0, *spelling.lengths.cumsum().tolist()])
-    return np.fromiter([text[start:end] for start, end in edges], object, len(spelling.lengths))
+    codes, lengths = spelling
+    # `split` makes strings several times faster than slices do.
+    separator = next(code for code in count() if code not in codes)
+    is_letter = np.ones(len(codes) + len(lengths), bool)
+    is_letter[(lengths + 1).cumsum() - 1] = False
+    parted = np.full(len(is_letter), separator, "<i4")
+    parted[is_letter] = codes
+    strings = parted.tobytes().decode("utf-32-le", "surrogatepass").split(chr(separator))
+    return np.fromiter(strings, object, len(lengths))
 
 
 def unique_strings(strings: Array) -> tuple[Array, Array]:

@@ -39,8 +39,8 @@ lstm (float[?,?] table, int64[?,?] rows, float[?,?] zeros, float[?,?] readout)
 }
 """
 # A group of sentences is padded to its longest. A step's fixed cost is that of a few sentences.
-_FEWEST_AT_ONCE, _MOST_AT_ONCE = 12, 64
-_SHORTEST_SHARE = 0.8
+_FEWEST_AT_ONCE, _MOST_AT_ONCE = 10, 96
+_SHORTEST_SHARE = 0.87
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -74,8 +74,8 @@ class BiLSTM:
         units = self._units
         readout = np.eye(2 * units, dtype=np.float32) if readout is None else readout
         table = projected.reshape(-1, 4 * units)  # a row for each word and direction
-        # The last row takes the padding's outputs.
-        outputs = np.empty((2, len(word) + 1, readout.shape[1]), np.float32)
+        outputs: list[list[np.ndarray]] = [[], []]
+        place, done = np.empty((2, len(word) + 1), np.intp), 0  # the last takes the padding's
         for first, length in _groups(sentences.first, sentences.length):
             step = np.arange(length[0])[:, None]
             real, zeros = step < length, np.zeros((len(first), units), np.float32)
@@ -87,8 +87,12 @@ class BiLSTM:
                     "zeros": zeros,
                     "readout": readout[side * units : (side + 1) * units],
                 }
-                outputs[side][token] = self._sessions[side].run(None, inputs)[0]
-        return np.asarray(outputs[0, :-1] + outputs[1, :-1])
+                output = self._sessions[side].run(None, inputs)[0]
+                outputs[side].append(output.reshape(real.size, -1))
+                place[side][token.ravel()] = np.arange(done, done + real.size)
+            done += real.size
+        forward, backward = (np.concatenate(outputs[s]).take(place[s, :-1], 0) for s in (0, 1))
+        return np.asarray(forward + backward)
 
 
 def _groups(first: np.ndarray, length: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
+from pathlib import Path
 
 from tabulate import tabulate
 
@@ -14,30 +15,49 @@ from keras_orthner.commands.shell import Parser, run
 from keras_orthner.evaluation.bootstrap import bootstrap_intervals, score_documents
 from keras_orthner.evaluation.calibration import expected_calibration_error
 from keras_orthner.evaluation.unseen import unseen_recall
-from keras_orthner.labels import labels_of
+from keras_orthner.formats import read_documents
+from keras_orthner.labels import labels_of, relabel
 from keras_orthner.scoring import score
-from train.corpora import CORPUS_NAMES, load_corpus
+from train.corpora import Corpus, load_corpus
 
 _WIDTH = 60
 _HEADERS = ("Corpus", "Precision", "Recall", "F1", "95% interval", "Recall, unseen names", "ECE")
 
 
 def main() -> None:
-    parser = Parser("python -m benchmarks.accuracy", "Score a model on built-in corpora.")
-    parser.add_argument("corpus", nargs="+", choices=CORPUS_NAMES)
+    parser = Parser("python -m benchmarks.accuracy", "Score a model on whole corpora.")
+    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="a built-in one, or LABEL=FILE")
     parser.add_argument("--model", help="default: the pretrained model")
     parser.add_argument("--split", choices=("dev", "test"), default="dev")
+    parser.add_argument("--seen", nargs="+", metavar="FILE", help="more of the training data")
     arguments = parser.parse_args()
     tagger = Tagger.load(arguments.model)
-    corpora = list(map(load_corpus, arguments.corpus))
+    corpora = list(map(_corpus, arguments.corpus))
     seen = [document for corpus in corpora for document in corpus.train]
-    rows = [[c.name, *_scores(tagger, getattr(c, arguments.split), seen)] for c in corpora]
+    seen += read_documents(arguments.seen) if arguments.seen else ()
+    rows = []
+    for corpus in corpora:
+        gold = getattr(corpus, arguments.split)
+        rows.append([corpus.name, *_scores(tagger, gold, seen)])
+        if len(labels := sorted(labels_of(gold))) > 1:
+            for label in labels:
+                alone = relabel(gold, dict.fromkeys(set(labels) - {label}))
+                rows.append([f"{corpus.name}, {label}", *_scores(tagger, alone, seen)])
     print(tabulate(rows, _HEADERS, "pipe", disable_numparse=True))
 
     print(f"\nF1 on the dev set of {corpora[0].name}:")
     for name, change in _LAYOUTS.items():
         gold = [_relaid(document, change(document.text)) for document in corpora[0].dev]
         print(f"  {name}: {score(gold, tagger.tag(gold, labels=labels_of(gold))).f1:.2f}")
+
+
+def _corpus(name: str) -> Corpus:
+    label, is_file, path = name.partition("=")
+    if not is_file:
+        return load_corpus(name)
+    documents = list(read_documents([path]))
+    gold = tuple(relabel(documents, dict.fromkeys(labels_of(documents) - {label})))
+    return Corpus(Path(path).parent.name, (), gold, gold)
 
 
 def _scores(tagger: Tagger, gold: Sequence[Document], seen: Sequence[Document]) -> list[str]:

@@ -56,7 +56,7 @@ def _main() -> None:
     arguments = parser.parse_args()
     names = [name for name in SYSTEMS if name in arguments.only]
     if set(names) & set(PEERS) and not shutil.which(arguments.peers):
-        parser.error("spacy and bert need --peers, a Python with benchmarks/peers.txt installed")
+        parser.error("spaCy and BERT need --peers, a Python with benchmarks/peers.txt installed")
     config = arguments.model / runs.CONFIG
     if not runs.is_finished(arguments.model) or (
         runs.read_json(config)["trained_on"] not in CORPUS_NAMES

@@ -11,9 +11,14 @@ TAGGING = {
     "ours": "keras-orthner",
     "pretrained": "keras-orthner, pretrained",
     "command": "`orthner tag`, file to file, with start-up",
+    "release": "release 0.1",
+    "release-numpy": "its weights, in NumPy",
+    "release-tensorflow": "its weights, in today's SavedModel",
+    "long-run": "its weights, `orthner tag` on more text",
     "stock": "stock layers, ids to tags",
     "spacy": "spaCy CNN, two processes",
     "bert": "BERT-base, float32",
+    "bert-int8": "BERT-base, 8 bits",
 }
 _TRAINING = {"training": "keras-orthner", "stock-training": "stock layers"}
 _RATIOS = {
@@ -21,6 +26,10 @@ _RATIOS = {
     "tagging, against spaCy's CNN": ("ours", "spacy"),
     "tagging, against BERT-base": ("ours", "bert"),
     "the pretrained model, against BERT-base": ("pretrained", "bert"),
+    "the pretrained model, against BERT-base in 8 bits": ("pretrained", "bert-int8"),
+    "the pretrained model, against release 0.1": ("pretrained", "release"),
+    "NumPy, against release 0.1 with the same weights": ("release-numpy", "release"),
+    "the SavedModel, against release 0.1 with the same weights": ("release-tensorflow", "release"),
     "training, against the stock layers": ("training", "stock-training"),
 }
 _COLUMNS = {  # each key's heading and format
@@ -31,6 +40,8 @@ _COLUMNS = {  # each key's heading and format
     "fastest": ("Fastest round", ",.0f"),
     "peak_mb": ("Peak MB", ",.0f"),
     "start_up_seconds": ("Start-up, s", ".1f"),
+    "sentence_seconds": ("Cold start, s", ".2f"),
+    "sentence_peak_mb": ("Peak MB", ",.0f"),
     "latency_ms": ("One abstract, ms", ",.1f"),
     "flops_per_token": ("FLOPs a token", ",.0f"),
     "machine_gflops": ("Machine's GFLOPS", ".0f"),
@@ -76,6 +87,7 @@ def _blocks(results: Mapping[str, Any]) -> Iterator[str]:
     speeds = ("tokens_per_second", "slowest", "fastest")
     costs = ("peak_mb", "start_up_seconds", "latency_ms")
     yield _table("Tagging", tagging, "abstracts", *speeds, *costs)
+    yield _table("`orthner tag --text`", limited, "sentence_seconds", "sentence_peak_mb")
     yield _table("Training", training, "tokens", "tokens_per_second", "peak_mb")
     yield table(["Speed", "Ratio"], [[k, f"{v:,.2f}x"] for k, v in results["ratios"].items()])
     yield _table("Matrix products", limited, "flops_per_token", "machine_gflops", "share_of_limit")

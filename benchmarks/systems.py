@@ -8,22 +8,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from benchmarks import release
 from benchmarks.abstracts import Abstracts
 from benchmarks.processes import ROOT, ask, run_module
 from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document
 from keras_orthner.formats import write_documents
 from keras_orthner.formats.files import whole_folder
-from keras_orthner.stored import find_export
+from keras_orthner.stored import find_export, read_description
 from train import runs
 from train.corpora import load_corpus
 
 Figures = dict[str, Any]
 
 # The slow systems get samples, which keeps a run to minutes.
-_BERT_ABSTRACTS, _BERT_WARM_UP, _STOCK_ABSTRACTS = 100, 2, 300
+_BERT_ABSTRACTS, _BERT_WARM_UP, _STOCK_ABSTRACTS = 50, 2, 300
 _STOCK_TRAINS_ON_ONE_BATCH_IN = 5
 _SPACY_MODEL = ROOT / "runs" / "spacy-ncbi"
+_BERT_IN_8_BITS = ROOT / "runs" / "bert-int8"
+_SENTENCE = "Germline mutations in BRCA1 raise the risk of ovarian cancer."
+_LONG_RUN = 4  # times the abstracts
 
 
 @dataclass
@@ -51,9 +55,17 @@ class Bench:
     def tokens(self) -> list[int]:
         return list(ask("token_counts", paths=[self.file])["tokens"][0])
 
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return dict(read_description(find_export(self.run))["config"]["sizes"])
+
+    @cached_property
+    def release_weights(self) -> Path:
+        return release.export_again(self.scratch / "release-weights")
+
     def matrix_limit(self, export: Path) -> Figures:
         if export not in self._limits:
-            self._limits[export] = ask("matrix_limit", model=export, texts=self.abstracts.timed)
+            self._limits[export] = ask("matrix_limit", model=export)
         return self._limits[export]
 
     def write(self, name: str, texts: list[str]) -> Path:
@@ -78,15 +90,39 @@ def _with_speed(figures: Figures) -> Figures:
     return {**figures, "tokens_per_second": figures["tokens"] / figures["seconds"]}
 
 
-def _tagger(bench: Bench, export: Path) -> Figures:
-    figures = bench.tagging("tagger", bench.abstracts.timed, model=export, corpus=bench.corpus)
+def _tagger(bench: Bench, export: Path, root: Path = ROOT, **engine: str) -> Figures:
+    options = {"model": export.resolve(), **engine}
+    figures = bench.tagging(
+        "tagger", bench.abstracts.timed, root=root, corpus=bench.corpus, **options
+    )
+    flags = (f"--{name}={value}" for name, value in options.items())
+    cold = run_module("keras_orthner", "tag", "--text", _SENTENCE, *flags, root=root)
     limit = bench.matrix_limit(export)
+    flops = limit["flops_per_token"] * figures["tokens_per_second"]
     return {
         **figures,
-        "flops_per_token": limit["flops"] / figures["tokens"],
+        "sentence_seconds": cold.seconds,
+        "sentence_peak_mb": cold.peak_mb,
+        "flops_per_token": limit["flops_per_token"],
         "machine_gflops": limit["flops_per_second"] / 1e9,
-        "share_of_limit": limit["flops"] / figures["seconds"] / limit["flops_per_second"],
+        "share_of_limit": flops / limit["flops_per_second"],
     }
+
+
+def _release(bench: Bench) -> Figures:
+    return _tagger(bench, release.checkout() / release.PRETRAINED, release.checkout())
+
+
+def _long_run(bench: Bench) -> Figures:
+    path, output = (
+        bench.write("long", _LONG_RUN * bench.abstracts.timed),
+        bench.scratch / "out.jsonl",
+    )
+    usage = run_module(
+        "keras_orthner", "tag", path, "--model", bench.release_weights, "--output", output
+    )
+    counts = {"abstracts": _LONG_RUN * len(bench.tokens), "tokens": _LONG_RUN * sum(bench.tokens)}
+    return _with_speed({**counts, "seconds": usage.seconds, "peak_mb": usage.peak_mb})
 
 
 def _command(bench: Bench) -> Figures:
@@ -104,7 +140,9 @@ def _command(bench: Bench) -> Figures:
 
 def _stock(bench: Bench) -> Figures:
     texts = bench.sample(_STOCK_ABSTRACTS)
-    return bench.credited(ask("stock", corpus=bench.corpus, texts=texts), len(texts))
+    return bench.credited(
+        ask("stock", corpus=bench.corpus, sizes=bench.sizes, texts=texts), len(texts)
+    )
 
 
 def _spacy(bench: Bench) -> Figures:
@@ -116,9 +154,17 @@ def _spacy(bench: Bench) -> Figures:
     return bench.tagging("spacy_cnn", bench.abstracts.timed, python=bench.peers, model=_SPACY_MODEL)
 
 
-def _bert(bench: Bench) -> Figures:
-    warm_up = bench.abstracts.warm_up[:_BERT_WARM_UP]
-    return bench.tagging("bert", bench.sample(_BERT_ABSTRACTS), python=bench.peers, warm_up=warm_up)
+def _bert(bench: Bench, worker: str = "bert", **request: Path) -> Figures:
+    texts, warm_up = bench.sample(_BERT_ABSTRACTS), bench.abstracts.warm_up[:_BERT_WARM_UP]
+    return bench.tagging(worker, texts, python=bench.peers, warm_up=warm_up, **request)
+
+
+def _bert_in_8_bits(bench: Bench) -> Figures:
+    if not _BERT_IN_8_BITS.exists():
+        say(f"Quantising BERT, once, into {_BERT_IN_8_BITS}.")
+        with whole_folder(_BERT_IN_8_BITS) as draft:
+            ask("bert_quantising", python=bench.peers, folder=draft)
+    return _bert(bench, "bert_int8", folder=_BERT_IN_8_BITS)
 
 
 def _training(bench: Bench) -> Figures:
@@ -137,17 +183,22 @@ def _training(bench: Bench) -> Figures:
 
 def _stock_training(bench: Bench) -> Figures:
     every = _STOCK_TRAINS_ON_ONE_BATCH_IN if bench.sampled else 1
-    return _with_speed(ask("stock", corpus=bench.corpus, every=every))
+    return _with_speed(ask("stock", corpus=bench.corpus, sizes=bench.sizes, every=every))
 
 
 SYSTEMS: dict[str, Callable[[Bench], Figures]] = {
     "ours": lambda bench: _tagger(bench, find_export(bench.run)),
     "command": _command,
     "pretrained": lambda bench: _tagger(bench, find_export()),
+    "release": _release,
+    "release-numpy": lambda bench: _tagger(bench, bench.release_weights),
+    "release-tensorflow": lambda bench: _tagger(bench, bench.release_weights, engine="tensorflow"),
+    "long-run": _long_run,
     "stock": _stock,
     "spacy": _spacy,
     "bert": _bert,
+    "bert-int8": _bert_in_8_bits,
     "training": _training,
     "stock-training": _stock_training,
 }
-PEERS = ("spacy", "bert")
+PEERS = ("spacy", "bert", "bert-int8")

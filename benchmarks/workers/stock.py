@@ -11,8 +11,11 @@ from keras.utils import pad_sequences
 from benchmarks.workers.protocol import answer, seconds_of
 from benchmarks.workers.stock_network import Ids, StockNetwork
 from keras_orthner.documents import Document
+from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.tags import tag_count
+from keras_orthner.inference.text.characters import Characters
 from keras_orthner.inference.text.words import Vocabularies, WordLookup
+from keras_orthner.settings import Sizes
 from train.corpora import load_corpus
 from train.data.examples import Example, make_examples
 from train.jobs import Part, corpus_job
@@ -23,7 +26,9 @@ _TRAINING_BATCH, _TAGGING_BATCH = 32, 128
 _PASSES = 3
 
 
-def measure(corpus: str, texts: list[str] | None = None, every: int = 1) -> dict[str, float]:
+def measure(
+    corpus: str, sizes: dict[str, int], texts: list[str] | None = None, every: int = 1
+) -> dict[str, float]:
     """Tag `texts`; with none, train on one in `every` of the corpus's batches."""
     job = corpus_job(load_corpus(corpus), RECIPES["default"])
     parts = job.train
@@ -31,10 +36,11 @@ def measure(corpus: str, texts: list[str] | None = None, every: int = 1) -> dict
         parts = (Part("text", [Document("", text) for text in texts], parts[0].labels),)
     examples = make_examples(parts, job.tasks)
     vocabularies = Vocabularies(*map(tuple, count_forms(examples)))
-    ids = WordLookup(vocabularies)(tf.constant(list(examples.words)))
-    tables = {name: table.numpy() for name, table in ids._asdict().items()}
+    tables = WordLookup(Characters(numpy_ops, examples.rules), vocabularies)(
+        list(examples.words)
+    )._asdict()
     id_counts = {name: int(table.max()) + 1 for name, table in tables.items()}
-    network = StockNetwork(id_counts, tag_count(len(job.tasks[0].labels)))
+    network = StockNetwork(id_counts, tag_count(len(job.tasks[0].labels)), Sizes(**sizes))
 
     sentences = sorted(examples.parts[0][1], key=lambda sentence: len(sentence.words))
     size = _TAGGING_BATCH if texts else _TRAINING_BATCH

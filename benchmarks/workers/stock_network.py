@@ -1,4 +1,4 @@
-"""The paper's network from unchanged Keras layers, with 200 LSTM units a direction."""
+"""The paper's network from unchanged Keras layers."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from tensorflow_addons.text import crf_log_likelihood
 
 from keras_orthner.settings import CHARACTER_WINDOW, Sizes
 
-_SIZES = Sizes(units=200)
 _WORDS, _SPELLINGS = (tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 3))
 _IDS = {"word": _WORDS, "char": _SPELLINGS, "orth_word": _WORDS, "orth_char": _SPELLINGS}
 
@@ -20,17 +19,19 @@ Ids = dict[str, tf.Tensor]
 
 
 class StockNetwork:
-    def __init__(self, id_counts: Mapping[str, int], tags: int) -> None:
+    def __init__(self, id_counts: Mapping[str, int], tags: int, sizes: Sizes) -> None:
         """`id_counts` gives the rows of each input's table."""
         views = {
-            "word": layers.Embedding(id_counts["word"], _SIZES.word, mask_zero=True),
-            "char": _character_cnn(id_counts["char"], _SIZES.char_filters),
-            "orth_word": layers.Embedding(id_counts["orth_word"], _SIZES.orth_word),
-            "orth_char": _character_cnn(id_counts["orth_char"], _SIZES.orth_char_filters),
+            "word": layers.Embedding(id_counts["word"], sizes.word, mask_zero=True),
+            "char": _character_cnn(id_counts["char"], sizes.character, sizes.char_filters),
+            "orth_word": layers.Embedding(id_counts["orth_word"], sizes.orth_word),
+            "orth_char": _character_cnn(
+                id_counts["orth_char"], sizes.character, sizes.orth_char_filters
+            ),
         }
         inputs = {name: keras.Input(type_spec=spec) for name, spec in _IDS.items()}
         features = layers.concatenate([view(inputs[name]) for name, view in views.items()])
-        bilstm = layers.Bidirectional(layers.LSTM(_SIZES.units, return_sequences=True))
+        bilstm = layers.Bidirectional(layers.LSTM(sizes.units, return_sequences=True))
         context = bilstm(layers.Dropout(0.5)(features))
         self._model = keras.Model(inputs, CRF(tags)(layers.Dropout(0.5)(context)))
         self._optimizer = keras.optimizers.Adam(global_clipnorm=5.0)
@@ -49,8 +50,8 @@ class StockNetwork:
         return loss
 
 
-def _character_cnn(alphabet: int, filters: int) -> keras.Sequential:
+def _character_cnn(alphabet: int, size: int, filters: int) -> keras.Sequential:
     convolution = layers.Conv1D(filters, CHARACTER_WINDOW, padding="same", activation="tanh")
     over_words = map(layers.TimeDistributed, (convolution, layers.GlobalMaxPooling1D()))
-    embedding = layers.Embedding(alphabet, _SIZES.character)
+    embedding = layers.Embedding(alphabet, size)
     return keras.Sequential([keras.Input(type_spec=_SPELLINGS), embedding, *over_words])

@@ -10,8 +10,10 @@ from keras_orthner.labels import labels_of
 from keras_orthner.scoring import score
 
 
-def measure(model: str, corpus: str, **abstracts: list[str]) -> dict[str, Any]:
-    with Tagger.load(model) as tagger:
+def measure(
+    model: str, corpus: str, engine: str = "auto", **abstracts: list[str]
+) -> dict[str, Any]:
+    with Tagger.load(model, engine=engine) as tagger:
         figures = time_tagging(lambda texts: [d.entities for d in tagger.tag(texts)], **abstracts)
         return {**figures, "f1": _test_f1(tagger, corpus)}
 

@@ -8,6 +8,7 @@ from benchmarks.plot import draw
 from benchmarks.rounds import median_round, schedule
 from benchmarks.speed_tables import ratios, speed_tables
 from benchmarks.systems import SYSTEMS
+from benchmarks.workers.matrix_limit import token_flops
 from keras_orthner.settings import ModelConfig, Sizes, Task
 from tests.support import ROOT, assert_one_line_error, run_module
 
@@ -50,16 +51,10 @@ def test_plot_sets_published_scores_apart():
     assert points == {"F1 measured": [[9000, 85.0]], "F1 published": [[30, 89.71], [30, 85.63]]}
 
 
-def test_repeated_word_costs_only_the_products_of_a_token(tf):
-    from benchmarks.workers.matrix_limit import request_flops
-
-    sizes = Sizes(word=10, character=2, char_filters=4, units=3)
-    config = ModelConfig("cnn-bilstm", (Task("task", ("Disease",)),), sizes, 2, 0, 2, 2)
-    token, word, spelling = 2 * 3 * 12 + 6 * 5, (10 + 4) * 24, 4 * 3 * 2 * 4
-    assert request_flops(config, ["gout gout"]) == 2 * (2 * token + word + spelling)
-    assert request_flops(config, ["gout gout"], tabled={"gout"}) == 2 * 2 * token
-    words_only = replace(config, architecture="bilstm")
-    assert request_flops(words_only, ["gout", "gout"]) == 2 * (2 * token + 10 * 24)
+def test_a_token_costs_the_recurrent_and_the_output_products():
+    config = ModelConfig("bilstm", (Task("task", ("Disease",)),), Sizes(units=3), 2, 0, 2, 2)
+    assert token_flops(config) == 2 * (2 * 3 * 12 + 6 * 5)
+    assert token_flops(replace(config, architecture="feedforward")) == 2 * 6 * 5
 
 
 def test_our_tagger_is_measured_between_the_peers():

@@ -17,7 +17,14 @@ from keras_orthner.inference.text.cutting import cut
 
 
 def train_vectors(
-    texts: Iterable[str], *, size: int, epochs: int, min_count: int, threads: int, seed: int, quick: bool = False
+    texts: Iterable[str],
+    *,
+    size: int,
+    epochs: int,
+    min_count: int,
+    threads: int,
+    seed: int,
+    quick: bool = False,
 ) -> KeyedVectors:
     """Skip-gram with subwords, which give rare names a useful vector. Commonest words first.
 

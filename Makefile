@@ -26,7 +26,7 @@ lint: $(VENV)/installed
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
 
-$(VENV)/installed: setup.py constraints.txt
+$(VENV)/installed: setup.py requirements-tagging.txt constraints.txt
 	$(BASE_PYTHON) -m venv $(VENV)
 	$(INSTALL) --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
 	touch $@

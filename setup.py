@@ -13,6 +13,10 @@ ONLY_TAGS = (
 )
 # From 26, pyarrow needs NumPy 2 without declaring it, and TensorFlow 2.15 needs NumPy 1.
 PYARROW = [f"pyarrow>=18,<26; {TRAINS}", f"pyarrow>=18; {ONLY_TAGS}"]
+_LINES = (
+    Path(__file__).with_name("requirements-tagging.txt").read_text(encoding="utf-8").splitlines()
+)
+TO_TAG = [line for line in _LINES if not line.startswith("#")]
 PACKAGES = ["keras_orthner", "train", "export", "serving"]
 
 setup(
@@ -39,15 +43,10 @@ setup(
         f"setuptools<81; {TRAINS}",  # TensorBoard 2.15 imports its pkg_resources
         f"tensorflow>=2.16; {ONLY_TAGS}",
         f"tensorflow-serving-api>=2.16; {ONLY_TAGS}",
+        f"onnx<1.19; {TRAINS}",  # later ones need a newer ml-dtypes than TensorFlow 2.15 takes
         "aiohttp>=3.9",
-        "filelock>=3.12",
         "grpcio-health-checking>=1.48",
-        "ijson>=3.2",
-        "lxml>=5",
-        "numpy>=1.26",
-        "pooch>=1.8",
-        "requests>=2.19",
-        "tqdm>=4.66",
+        *TO_TAG,
     ],
     extras_require={
         "parquet": PYARROW,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import ctypes
+import platform
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from keras_orthner.commands.shell import positive
 from keras_orthner.errors import OrthnerError
 from keras_orthner.runtime import import_tensorflow, usable_cores
 from keras_orthner.tagger import Tagger
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from malloc.h
 
 
 def check_can_train() -> None:
@@ -27,10 +31,18 @@ def add_threads_option(parser: argparse.ArgumentParser) -> None:
 
 
 def start_tensorflow(threads: int | None) -> None:
+    _keep_freed_memory()
     tf = import_tensorflow()
     if threads:
         tf.config.threading.set_intra_op_parallelism_threads(threads)
         tf.config.threading.set_inter_op_parallelism_threads(threads)
+
+
+def _keep_freed_memory() -> None:
+    """Or glibc gives each step's arrays back, and the next step faults them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**30)):
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def tagging_threads() -> int:

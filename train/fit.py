@@ -49,8 +49,8 @@ def _parser() -> Parser:
     )
     parser.add_argument(
         "--vectors",
-        metavar="FILE|none",
-        help="word vectors in the format of word2vec or GloVe (default: the shipped ones)",
+        metavar="FILE|MODEL|none",
+        help="a file of word2vec or GloVe, or a model with vectors (default: the shipped ones)",
     )
     parser.add_argument("--epochs", type=positive, metavar="N", help="default: the recipe's")
     parser.add_argument("--seed", type=seed, default=DEFAULT_SEED, metavar="N")
@@ -81,6 +81,8 @@ def _fit(argv: Sequence[str]) -> None:
     runs.check_free(folder, arguments.resume)
     init = arguments.init and find_export(arguments.init)
     job = replace(_job(arguments, name), command=f"{_PROGRAM} {shlex.join(argv)}")
+    if arguments.resume and (folder / runs.CONFIG).exists():  # it keeps the rules that it began by
+        job = replace(job, text_rules_version=runs.read_config(folder)["text_rules_version"])
 
     start_tensorflow(arguments.threads)
     from train.loop.run import train
@@ -101,7 +103,7 @@ def _name(path: Path) -> str:
 
 def _job(arguments: argparse.Namespace, name: str) -> Job:
     vectors = arguments.vectors or "default"
-    if arguments.vectors not in (None, "none") and not (vectors := Path(vectors)).is_file():
+    if arguments.vectors not in (None, "none") and not (vectors := Path(vectors)).exists():
         raise OrthnerError(f"{vectors} is not a file. Give --vectors a file of vectors, or none.")
     mapping = parse_label_map(arguments.map)
     corpus = own_data.mapped(_corpus(arguments, name), mapping)

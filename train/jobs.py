@@ -13,12 +13,12 @@ from keras_orthner.documents import Document
 from keras_orthner.inference.text import RULES_VERSION
 from keras_orthner.labels import labels_of
 from keras_orthner.settings import Task
+from train import runs
 from train.corpora import Corpus
 from train.recipes import Recipe
 
 DEFAULT_ARCHITECTURE = "orth-cnn-bilstm"
 DEFAULT_SEED = 1
-RUN_FORMAT_VERSION = 2  # 1 did not record the text rules, and had the first
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Job:
         """The run's config.json."""
         splits = {"train": self.train, "dev": self.dev, "test": self.test}
         return {
-            "format_version": RUN_FORMAT_VERSION,
+            "format_version": runs.FORMAT_VERSION,
             "text_rules_version": self.text_rules_version,
             "version": __version__,
             "command": self.command,

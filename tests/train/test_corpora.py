@@ -6,6 +6,7 @@ from keras_orthner.scoring import Counts
 from tests.mentions import marked
 from train.bc2gm import load_alternatives, score_with_alternatives
 from train.corpora import load_corpus, load_extra_corpus
+from train.distill.sources import LABELS
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ def mentions(corpus):
         ("bc2gm", [10000, 5000, 5000], [12262, 6003, 6331], {"Gene"}),
         ("bionlp09", [7462, 1448, 2446], [9296, 2078, 3589], {"Protein"}),
         ("bc5cdr", [500, 500, 500], [9385, 9591, 9809], {"Chemical", "Disease"}),
+        ("biored", [400, 100, 100], [13351, 3533, 3535], set(LABELS)),
     ],
 )
 def test_published_counts(folders, name, sizes, counts, labels):

@@ -35,7 +35,7 @@ def test_a_run_is_whole_and_has_learnt(sample_run):
     files = {path.name for path in sample_run.iterdir()}
     assert files == {"config.json", "metrics.json", "model.keras", "export", "logs"}
     assert list((sample_run / "logs").glob("events.out.tfevents.*"))
-    assert json.loads((sample_run / "config.json").read_text())["format_version"] == 1
+    assert json.loads((sample_run / "config.json").read_text())["format_version"] == 2
     metrics = json.loads((sample_run / "metrics.json").read_text())
     assert metrics["test"]["f1"] > 70
     assert metrics["train_tokens_per_second"] > 0

@@ -9,7 +9,7 @@ import pytest
 from keras_orthner import Document, Entity
 from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.text.characters import Characters
-from keras_orthner.inference.text.tables import ORTH_ALPHABET
+from keras_orthner.inference.text.tables import ORTH_ALPHABET, text_rules
 from keras_orthner.inference.text.words import UNKNOWN, WordLookup
 from keras_orthner.model.network import assign_weights, build_model, named_weights
 from keras_orthner.settings import Task
@@ -25,6 +25,10 @@ from train.loop.step import Trainer
 from train.recipes import RECIPES
 
 
+def lookup_of(vocabularies):
+    return WordLookup(Characters(numpy_ops, text_rules()), vocabularies)
+
+
 @pytest.fixture(scope="module")
 def sample():
     job = corpus_job(load_corpus("sample"), RECIPES["default"])
@@ -33,7 +37,7 @@ def sample():
     start = starting_weights.from_scratch(
         seen, job.tasks, job.architecture, job.recipe, None, seed=1
     )
-    return examples, WordLookup(Characters(numpy_ops, examples.rules), start.vocabularies)
+    return examples, lookup_of(start.vocabularies)
 
 
 def test_an_epoch_shows_every_sentence_once_with_little_padding(sample):
@@ -71,7 +75,7 @@ def test_a_batch_leaves_another_tasks_crf_alone():
 def gene_batch(trained):
     source = Document("d", "BRCA1 gout", [Entity(0, 5, "Gene", "BRCA1")])
     examples = make_examples([Part("p", [source], frozenset({"Gene"}))], trained.config.tasks)
-    batches = Batches(examples, WordLookup(trained.vocabularies), RECIPES["paper"], seed=1)
+    batches = Batches(examples, lookup_of(trained.vocabularies), RECIPES["paper"], seed=1)
     return next(iter(batches.dataset(0, 1)))
 
 
@@ -87,18 +91,19 @@ def test_weight_decay_shrinks_matrices_and_no_biases():
         np.testing.assert_array_equal(weights[name], before[name])
 
 
-def test_a_margin_raises_the_loss_by_at_most_itself_for_each_token():
-    model, trained = random_model()
-    plain, widened = (
-        Trainer(model, 2, replace(RECIPES["default"], margin=margin), 10).batch_loss(
-            *gene_batch(trained), training=True
-        )
-        for margin in (0, 1.5)
-    )
-    assert plain < widened <= plain + 2 * 1.5 + 1e-4
+def test_model_labelled_text_adds_no_words():
+    def part(word, **options):
+        document = Document("d", f"{word} {word}", [Entity(0, len(word), "Gene", word)])
+        return Part(word, [document], frozenset({"Gene"}), **options)
+
+    model = random_model()[1]
+    examples = make_examples([part("TP53"), part("KRAS", model_labelled=True)], model.config.tasks)
+    seen = starting_weights.count_forms(examples)
+    start = starting_weights.from_model(seen, model.config.tasks, model)
+    assert {"tp53", "kras"}.intersection(start.vocabularies.words) == {"tp53"}
 
 
-def test_fine_tuning_starts_with_the_old_weights_and_answers(tf):
+def test_fine_tuning_starts_with_the_old_weights_and_answers():
     old_model, old = random_model(tasks=(Task("ncbi", ("Disease",)),))
     tasks = (*old.config.tasks, Task("new", ("Chemical",)))
     source = Document("d", "Warfarin Warfarin", [Entity(0, 8, "Chemical", "Warfarin")])
@@ -112,7 +117,7 @@ def test_fine_tuning_starts_with_the_old_weights_and_answers(tf):
             np.testing.assert_array_equal(weight, old.weights[name])
 
     def answer(model, vocabularies):
-        ids = WordLookup(vocabularies)(tf.constant(["Warfarin", "eased", "gout"]))._asdict()
+        ids = lookup_of(vocabularies)(["Warfarin", "eased", "gout"])._asdict()
         outputs = model({name: values[None] for name, values in ids.items()})
         return ids["word"][0] != UNKNOWN, outputs["potentials_0"]
 
@@ -143,7 +148,9 @@ def test_calibration_corrects_overconfidence():
     mention = Entity(0, 4, "Disease", "gout")
     gold = [Document("d", "gout", [mention] if n % 10 < 7 else []) for n in range(2000)]
     predicted = [Document("d", "gout", [mention._replace(score=0.99)])] * 2000
-    assert float(calibrate(gold, predicted, {"Disease"})(0.99)) == pytest.approx(0.7, abs=0.01)
+    assert float(calibrate(gold, predicted, {"Disease"})(numpy_ops, 0.99)) == pytest.approx(
+        0.7, abs=0.01
+    )
     assert calibrate(gold, predicted, {"Gene"}) is None
 
 

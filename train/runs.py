@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.files import write_text
 
+FORMAT_VERSION = 2
 CONFIG, METRICS, CHECKPOINT = "config.json", "metrics.json", "checkpoint"
 MODEL, EXPORT, LOGS = "model.keras", "export", "logs"
 

@@ -47,7 +47,7 @@ _SHARES = {
     "sample": (1.0, 1.0),
     "plain sentences": (0.0, 0.4),
 }
-_SILVER_SHARES = (0.35, 0.08)
+_SILVER_SHARES = (0.2, 0.05)
 _WIDER_LABELS = ("chia",)  # its conditions include pregnancy, and its drugs whole therapies
 
 

@@ -42,6 +42,11 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="the column or JSON key with the id (default: id; in a table with none, pmid)",
     )
+    group.add_argument(
+        "--skip-bad-mentions",
+        action="store_true",
+        help="leave out and count the input's mentions that do not fit their text",
+    )
 
 
 def add_output_options(parser: argparse.ArgumentParser, default: str, output: str) -> None:
@@ -89,7 +94,14 @@ def read_options(arguments: argparse.Namespace, *, annotated: bool = False) -> R
         tuple(arguments.text_columns),
         arguments.id_column,
         annotated,
+        skip_bad_mentions=arguments.skip_bad_mentions,
+        ignore_mentions=not annotated and _is_tagging(arguments),
     )
+
+
+def _is_tagging(arguments: argparse.Namespace) -> bool:
+    """Whether these are `add_tagging_options`' arguments. Tagging replaces the input's mentions."""
+    return "min_score" in arguments and "labels" in arguments
 
 
 def read_inputs(

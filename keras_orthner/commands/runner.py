@@ -36,6 +36,7 @@ def run_files(
 
     `step` is called once the paths, the output and the first document have proved good, so a
     mistake is reported before a model is loaded. `on_terminal` is the default format there.
+    Where `arguments.link` is true, tables gain columns for the concepts.
     """
     output: Path | None = arguments.output
     to_terminal = output is None and sys.stdout.isatty()
@@ -44,7 +45,7 @@ def run_files(
         colour = to_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         format = Format(name, render=partial(highlight.render, colour=colour, ids=given is None))
     else:
-        format = output_format(name, output)
+        format = output_format(name, output, concept_columns=getattr(arguments, "link", False))
     if output is None and format.render is None:
         raise OrthnerError(f"{format.name} cannot go to standard output. Give --output.")
     if arguments.output_has_slash and format.name != "brat":

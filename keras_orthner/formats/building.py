@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from keras_orthner.documents import Document, Entity, Passage
+from keras_orthner.errors import FileError
 from keras_orthner.formats.source import Reading
 
 UNTYPED = "Entity"
 RELATIONS = "relations, events and attributes left out"
 CONCEPTS = "concept identifiers left out"
+
+_Item = TypeVar("_Item")
 
 
 def join_passages(
@@ -52,6 +55,24 @@ def spells(text: str, fragments: Sequence[tuple[int, int]], quoted: str) -> bool
         return True
     start, end = fragments[0]
     return text[start:end] == quoted or text[start:end].split() == quoted.split()
+
+
+def read_mentions(
+    reading: Reading, items: Iterable[_Item], to_entity: Callable[[_Item], Entity]
+) -> tuple[Entity, ...]:
+    """A document's mentions, as the options want them. `to_entity` raises for a bad one."""
+    if reading.options.ignore_mentions:
+        return ()
+    entities = []
+    for item in items:
+        try:
+            entities.append(to_entity(item))
+        except FileError as error:
+            if not reading.options.skip_bad_mentions:
+                remedy = f"{error.remedy}; --skip-bad-mentions leaves such mentions out"
+                raise FileError(error.path, error.line, error.cause, remedy) from None
+            reading.notes["bad mentions left out"] += 1
+    return tuple(entities)
 
 
 def checked_entity(

@@ -14,11 +14,14 @@ FIELD_BREAK = re.compile(f"[\t{LINE_BREAKS}]")
 
 
 def count_lost(document: Document, notes: Notes, *parts: str) -> None:
-    """Count those of "scores", "passages", "tokens" and "meta" that the document has."""
+    """Count those of "scores", "concepts", "passages", "tokens" and "meta" that it has."""
     for part in parts:
         if part == "scores":
             if scored := sum(entity.score is not None for entity in document.entities):
                 notes["scores that the output format cannot hold"] += scored
+        elif part == "concepts":
+            if linked := sum(len(entity.concepts) for entity in document.entities):
+                notes["concept identifiers left out"] += linked
         elif getattr(document, part):
             name = "metadata" if part == "meta" else part
             notes[f"documents whose {name} the output format cannot hold"] += 1

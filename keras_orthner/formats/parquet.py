@@ -91,14 +91,16 @@ def _without_nan(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def save(documents: Iterable[Document], path: Path, notes: Notes) -> None:
+def save(
+    documents: Iterable[Document], path: Path, notes: Notes, concept_columns: bool = False
+) -> None:
     if path.suffix.lower() == ".gz":
         raise FileError(path, None, "Parquet is compressed already", "Leave out .gz")
     arrow = _import_pyarrow()
     text, offset = arrow.string(), arrow.int32()
-    types = (text, offset, offset, text, text, arrow.float64())
-    schema = arrow.schema(zip(mention_table.COLUMNS, types, strict=True))
-    rows = mention_table.rows(documents, notes)
+    types = (text, offset, offset, text, text, arrow.float64(), text, text)
+    schema = arrow.schema(zip(mention_table.header(concept_columns), types, strict=False))
+    rows = mention_table.rows(documents, notes, concept_columns)
     with (
         whole_file(path) as file,
         arrow.parquet.ParquetWriter(

@@ -19,15 +19,24 @@ def read_documents(
     text_columns: Sequence[str] = (),
     id_column: str | None = None,
     annotated: bool = False,
+    skip_bad_mentions: bool = False,
     notes: Notes | None = None,
 ) -> Iterator[Document]:
     """Stream the documents of files, folders, `.gz` files and "-", which is standard input.
 
     The paths are checked at once, and the files are read as the result is consumed.
     With `annotated`, a file that cannot hold mentions, such as plain text, raises OrthnerError.
+    With `skip_bad_mentions`, a mention that does not fit its text is left out instead of raising.
     What was repaired or left out is counted in `notes`, a `collections.Counter`.
     """
-    options = ReadOptions(format, encoding, tuple(text_columns), id_column, annotated)
+    options = ReadOptions(
+        format,
+        encoding,
+        tuple(text_columns),
+        id_column,
+        annotated,
+        skip_bad_mentions=skip_bad_mentions,
+    )
     notes = Notes() if notes is None else notes
     return read_sources(find_sources(paths, options, notes), options, notes)
 

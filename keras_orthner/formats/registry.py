@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
@@ -37,6 +38,7 @@ class Format:
     `suffixes` are its extensions, the usual one first; a shared one implies the earlier format.
     `recognise` judges a file's first text. `annotated` says that reading can give mentions.
     It is written as a stream of text by `render`, or to a path, whole or not at all, by `save`.
+    With `mention_rows`, that is a table of mentions, and the writer takes `concept_columns`.
     """
 
     name: str
@@ -46,11 +48,19 @@ class Format:
     annotated: bool = False
     render: Callable[[Iterable[Document], Notes], Iterator[str]] | None = None
     save: Callable[[Iterable[Document], Path, Notes], None] | None = None
+    mention_rows: bool = False
 
 
 # In the order in which they are recognised: the most particular first.
 _FORMATS = (
-    Format("parquet", (".parquet",), parquet.read, parquet.recognise, save=parquet.save),
+    Format(
+        "parquet",
+        (".parquet",),
+        parquet.read,
+        parquet.recognise,
+        save=parquet.save,
+        mention_rows=True,
+    ),
     Format("bioc-xml", (".xml", ".bioc"), bioc_xml.read, bioc_xml.recognise, True, bioc_xml.render),
     Format("pubmed-xml", (".xml",), pubmed.read, pubmed.recognise),
     Format("jats", (".nxml", ".xml"), jats.read, jats.recognise),
@@ -60,8 +70,21 @@ _FORMATS = (
     ),
     Format("medline", (".nbib", ".medline"), medline.read, medline.recognise),
     Format("pubtator", (".pubtator",), pubtator.read, pubtator.recognise, True, pubtator.render),
-    Format("csv", (".csv",), table.read, table.recognise, render=mention_table.render),
-    Format("tsv", (".tsv",), table.read, render=partial(mention_table.render, delimiter="\t")),
+    Format(
+        "csv",
+        (".csv",),
+        table.read,
+        table.recognise,
+        render=mention_table.render,
+        mention_rows=True,
+    ),
+    Format(
+        "tsv",
+        (".tsv",),
+        table.read,
+        render=partial(mention_table.render, delimiter="\t"),
+        mention_rows=True,
+    ),
     Format(
         "conll",
         (".conll", ".iob", ".iob2", ".bio", ".tsv"),
@@ -119,11 +142,26 @@ def _refuse_unknown(reading: Reading) -> None:
         raise reading.error(None, cause, "Give one of those, or --from text to read it as it is")
 
 
-def output_format(name: str | None, path: Path | None) -> Format:
-    """The format named; else that of the path's extension; else JSON Lines."""
-    if name:
-        return named(name, WRITABLE)
-    return (path and _by_suffix(path, WRITABLE)) or WRITABLE["jsonl"]
+def output_format(
+    name: str | Format | None, path: Path | None, *, concept_columns: bool = False
+) -> Format:
+    """The format given or named; else that of the path's extension; else JSON Lines.
+
+    With `concept_columns`, a table of mentions also has their concepts' ids and names.
+    """
+    if isinstance(name, Format):
+        format = name
+    elif name:
+        format = named(name, WRITABLE)
+    else:
+        format = (path and _by_suffix(path, WRITABLE)) or WRITABLE["jsonl"]
+    if not (concept_columns and format.mention_rows):
+        return format
+    return replace(format, render=_with_concepts(format.render), save=_with_concepts(format.save))
+
+
+def _with_concepts(write: Callable[..., Any] | None) -> Callable[..., Any] | None:
+    return partial(write, concept_columns=True) if write else None
 
 
 def _by_suffix(path: Path, formats: dict[str, Format]) -> Format | None:

@@ -30,6 +30,8 @@ class ReadOptions:
     """How to read. With `annotated`, input that cannot hold mentions is refused.
 
     With `on_bad_record`, a bad record that leaves the next ones readable goes there.
+    With `skip_bad_mentions`, a faulty mention is left out and counted.
+    With `ignore_mentions`, for a caller that replaces them, readers need not look at any.
     """
 
     format: str | None = None
@@ -38,6 +40,8 @@ class ReadOptions:
     id_column: str | None = None
     annotated: bool = False
     on_bad_record: Callable[[FileError], None] | None = None
+    skip_bad_mentions: bool = False
+    ignore_mentions: bool = False
 
     def __post_init__(self) -> None:
         try:

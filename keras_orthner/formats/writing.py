@@ -17,16 +17,17 @@ def write_documents(
     path: str | PathLike[str],
     *,
     format: str | Format | None = None,
+    concept_columns: bool = False,
     notes: Notes | None = None,
 ) -> None:
     """Write whole or not at all; by default in the extension's format, or else JSON Lines.
 
+    With `concept_columns`, CSV, TSV and Parquet gain `concept_id` and `concept_name`.
     What the format cannot hold is counted in `notes`, a `collections.Counter`.
     """
     path = Path(path)
     notes = Notes() if notes is None else notes
-    if not isinstance(format, Format):
-        format = output_format(format, path)
+    format = output_format(format, path, concept_columns=concept_columns)
     if format.save:
         format.save(documents, path, notes)
     else:

@@ -1,14 +1,36 @@
-"""Renaming and dropping labels, as `--map OLD=NEW` and `--map OLD=` ask."""
+"""Labels: what other corpora call ours, and renaming and dropping them as `--map` asks."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
 
 LabelMap = Mapping[str, str | None]
+
+_OTHER_NAMES = {
+    "Disease": "diseaseorphenotypicfeature specificdisease diseaseclass modifier compositemention",
+    "Gene": "geneorgeneproduct geney genen geneprotein protein ggp familyname domainmotif generif "
+    "stargene",
+    "Chemical": "chemicalentity simplechemical drug",
+    "Species": "organismtaxon organism taxon",
+    "Variant": "sequencevariant mutation dnamutation proteinmutation othermutation snp rs "
+    "acidchange dnaacidchange proteinacidchange dnaallele proteinallele",
+    "CellLine": "",
+}
+_USUAL = {
+    name: label for label, names in _OTHER_NAMES.items() for name in (label.lower(), *names.split())
+}
+
+
+@lru_cache(maxsize=256)
+def usual_label(label: str) -> str | None:
+    """Ours for a corpus's label, such as Gene for GeneOrGeneProduct. None if it is another kind."""
+    return _USUAL.get(re.sub(r"[\W_]", "", label).lower())
 
 
 def parse_label_map(rules: Iterable[str]) -> dict[str, str | None]:
@@ -47,5 +69,9 @@ def _relabelled(document: Document, mapping: LabelMap) -> tuple[Entity, ...]:
     kept: dict[tuple[int, int, str], Entity] = {}
     for entity in document.entities:
         if (label := mapping.get(entity.label, entity.label)) is not None:
-            kept.setdefault((entity.start, entity.end, label), entity._replace(label=label))
+            key = (entity.start, entity.end, label)
+            first = kept.get(key, entity)
+            known = {concept.id for concept in first.concepts}
+            more = tuple(concept for concept in entity.concepts if concept.id not in known)
+            kept[key] = first._replace(label=label, concepts=first.concepts + more)
     return tuple(kept.values())

@@ -7,15 +7,16 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from keras_orthner.documents import Document, Entity, Passage
+from keras_orthner.documents import Concept, Document, Entity, Passage
 from keras_orthner.formats.building import (
-    CONCEPTS,
     RELATIONS,
     UNTYPED,
     checked_entity,
     citation_meta,
+    read_mentions,
     spells,
 )
+from keras_orthner.formats.identifiers import pubtator_field, read_concepts
 from keras_orthner.formats.losses import count_lost
 from keras_orthner.formats.source import Notes, Reading
 
@@ -27,6 +28,14 @@ _BEFORE, _AFTER = "space_before", "space_after"
 # Infons are strings. This one lists the keys whose values are other JSON.
 _JSON_KEYS = "json_infons"
 _LONGEST_GAP = 10_000_000
+# The infons in which corpora and tools give ids, each with the label that it implies, if any.
+_ID_KEYS = {
+    **dict.fromkeys(("identifier", "identifiers", "concept_id", "conceptid", "cui", "mesh"), ""),
+    **dict.fromkeys(("ncbi gene", "ncbi gene identifier", "geneid"), "Gene"),
+    "ncbi taxonomy": "Species",
+    "omim": "Disease",
+}
+_ID_SCORE = "identifier_score"
 
 
 class _Piece(NamedTuple):
@@ -127,9 +136,10 @@ def _entities(
     units: list[Callable[[_Annotation], _Spans]] = [_in_characters, _in_bytes]
     if not text.isascii():  # files count in either; try first the one that fits more mentions
         units.sort(key=lambda unit: -sum(_fits(text, unit(item), item) for item in mentions))
-    return tuple(
-        _entity(reading, mention.record.get("line", line), text, mention, units)
-        for mention in mentions
+    return read_mentions(
+        reading,
+        mentions,
+        lambda mention: _entity(reading, mention.record.get("line", line), text, mention, units),
     )
 
 
@@ -152,13 +162,31 @@ def _entity(
         if spans:
             reading.notes["mentions folded to ASCII, read in the document's spelling"] += 1
             quoted = None
-    if any(key.lower() in ("identifier", "mesh", "concept_id") for key in infons):
-        reading.notes[CONCEPTS] += 1
     if not infons.get("type"):
         reading.notes[f'annotations with no "type", labelled {UNTYPED}'] += 1
     label, score = str(infons.get("type") or UNTYPED), _score(reading, infons.get("score"))
     spans = spans or _in_characters(annotation)
-    return checked_entity(reading, line, text, spans, label, quoted, score)
+    concepts = _concepts(reading, infons, label)
+    return checked_entity(reading, line, text, spans, label, quoted, score, concepts)
+
+
+def _concepts(reading: Reading, infons: Record, label: str) -> list[Concept]:
+    found: dict[str, Concept] = {}
+    for key, value in infons.items():
+        if (implied := _ID_KEYS.get(key.lower())) is not None:
+            field = ";".join(map(str, value)) if isinstance(value, list) else str(value)
+            name = "" if found else str(infons.get("name") or "")
+            if name and field.rpartition(":")[2] == name:  # PubTator3 repeats an id with no name
+                name = ""
+            for concept in read_concepts(field, implied or label, name):
+                found.setdefault(concept.id, concept)
+    scores = str(infons.get(_ID_SCORE) or "").split("|")
+    if not any(scores) or len(scores) != len(found):
+        return list(found.values())
+    return [
+        concept._replace(score=_score(reading, score or None))
+        for concept, score in zip(found.values(), scores, strict=True)
+    ]
 
 
 def _score(reading: Reading, value: Any) -> float | None:
@@ -243,13 +271,14 @@ def to_record(document: Document, notes: Notes) -> Record:
             }
         )
         done = end
-    for number, (start, end, label, mention, score) in enumerate(document.entities, start=1):
+    for number, entity in enumerate(document.entities, start=1):
+        start, end = entity.start, entity.end
         after = bisect_right(passages, start, key=lambda passage: passage.start)
         records[max(after - 1, 0)]["annotations"].append(
             {
                 "id": str(number),
-                "infons": {"type": label} | ({} if score is None else {"score": str(score)}),
-                "text": mention,
+                "infons": _mention_infons(entity),
+                "text": entity.text,
                 "locations": [{"offset": start, "length": end - start}],
             }
         )
@@ -261,6 +290,20 @@ def to_record(document: Document, notes: Notes) -> Record:
         "annotations": [],
         "relations": [],
     }
+
+
+def _mention_infons(entity: Entity) -> dict[str, str]:
+    infons = {"type": entity.label}
+    if entity.score is not None:
+        infons["score"] = str(entity.score)
+    if concepts := entity.concepts:
+        infons["identifier"] = pubtator_field(concepts, entity.label)
+        names = [concept.name for concept in concepts]
+        scores = ["" if concept.score is None else str(concept.score) for concept in concepts]
+        for key, values in (("name", names), (_ID_SCORE, scores)):
+            if any(values):
+                infons[key] = "|".join(values)
+    return infons
 
 
 def _infons(document: Document) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""brat and BioNLP-ST standoff: a `.txt`, and its mentions as `T` lines in a file beside it."""
+"""brat and BioNLP-ST standoff: a `.txt`, and its mentions and their ids in a file beside it."""
 
 from __future__ import annotations
 
@@ -10,24 +10,46 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from keras_orthner.documents import Document, Entity
-from keras_orthner.formats.building import CONCEPTS, RELATIONS, brief, checked_entity, spells
+from keras_orthner.documents import Concept, Document, Entity
+from keras_orthner.formats.building import (
+    CONCEPTS,
+    RELATIONS,
+    brief,
+    checked_entity,
+    read_mentions,
+    spells,
+)
 from keras_orthner.formats.files import whole_folder
-from keras_orthner.formats.losses import FIELD_BREAK, LINE_BREAK, count_lost, one_word
+from keras_orthner.formats.identifiers import read_concepts
+from keras_orthner.formats.losses import (
+    FIELD_BREAK,
+    LINE_BREAK,
+    count_lost,
+    count_lost_details,
+    one_word,
+)
 from keras_orthner.formats.source import Notes, Reading, open_source
 
 SUFFIXES = (".ann", ".a1", ".a2")
 _SPAN = r"\d{1,15} +\d{1,15}"
-_MENTION = re.compile(rf"T\S*[\t ]+(\S+)[\t ]+({_SPAN}(?: *; *{_SPAN})*)(?:[\t ](.*))?")
+_MENTION = re.compile(rf"(T\S*)[\t ]+(\S+)[\t ]+({_SPAN}(?: *; *{_SPAN})*)(?:[\t ](.*))?")
+# The second form is that of the shared tasks on bacteria.
+_REFERENCE = re.compile(r"N\S*\s+\S+\s+(?:(T\S*)\s+|Annotation:(T\S*)\s+Referent:)(\S+)(?:\s(.*))?")
+_NO_DATABASE = "unknown:"  # brat cannot open an id that has no prefix
 _OTHER = re.compile(r"(?:[REAMN]\S*\d\S*|\*)\s")
 _UNSAFE_IN_NAME = re.compile(r"[^\w.+=@,-]|^\.")
 
 
 class _Mention(NamedTuple):
     line: int
+    key: str
     label: str
     fragments: list[tuple[int, int]]
     quoted: str | None
+
+
+_References = dict[str, list[tuple[str, str]]]
+"""The ids and names that `N` lines give, by the mention's key."""
 
 
 def annotation_files(path: Path | None) -> list[Path]:
@@ -48,27 +70,47 @@ def read(reading: Reading) -> Iterator[Document]:
         remedy = "Give a folder with NAME.txt and NAME.ann, which may be empty, for each document"
         raise reading.error(None, "there is no .ann or .a1 file beside it", remedy)
     text = reading.text()
-    entities: tuple[Entity, ...] = ()
-    for file in files:
-        with open_source(replace(reading.source, path=file), reading.options, reading.notes) as ann:
-            mentions = list(_mentions(ann))
-            if file == files[0]:
-                entities = tuple(
-                    checked_entity(ann, line, text, fragments, label, quoted)
-                    for line, label, fragments, quoted in _fit_line_ends(text, mentions, ann.notes)
-                )
-            elif mentions:  # an .a2 beside an .a1 holds the events' triggers and arguments
-                reading.notes[f"spans in {file.suffix} files left out"] += len(mentions)
+    entities = () if reading.options.ignore_mentions else _entities(reading, text, files)
     yield Document(reading.source.name, text, entities)
 
 
-def _mentions(reading: Reading) -> Iterator[_Mention]:
+def _entities(reading: Reading, text: str, files: list[Path]) -> tuple[Entity, ...]:
+    references: _References = {}
+    sources = [replace(reading.source, path=file) for file in files]
+    for source, file in zip(sources[1:], files[1:], strict=True):
+        with open_source(source, reading.options, reading.notes) as other:
+            # An .a2 beside an .a1 holds the events' triggers and arguments, and may hold ids.
+            if spans := len(list(_mentions(other, references))):
+                reading.notes[f"spans in {file.suffix} files left out"] += spans
+    with open_source(sources[0], reading.options, reading.notes) as first:
+        mentions = _fit_line_ends(text, list(_mentions(first, references)), reading.notes)
+
+    def to_entity(mention: _Mention) -> Entity:
+        line, key, label, fragments, quoted = mention
+        concepts = {
+            concept.id: concept
+            for id, name in references.pop(key, ())
+            for concept in read_concepts(id.removeprefix(_NO_DATABASE), label, name)
+        }.values()
+        return checked_entity(first, line, text, fragments, label, quoted, concepts=concepts)
+
+    entities = read_mentions(first, mentions, to_entity)
+    if references:
+        reading.notes[CONCEPTS] += sum(map(len, references.values()))
+    return entities
+
+
+def _mentions(reading: Reading, references: _References) -> Iterator[_Mention]:
+    """Yield the `T` lines, and add the `N` lines to `references`."""
     for line, row in reading.lines():
         row = row.lstrip()
         if match := _MENTION.fullmatch(row):
-            spans = (span.split() for span in match[2].split(";"))
+            spans = (span.split() for span in match[3].split(";"))
             fragments = [(int(start), int(end)) for start, end in spans]
-            yield _Mention(line, match[1], fragments, match[3] or None)
+            yield _Mention(line, match[1], match[2], fragments, match[4] or None)
+        elif match := _REFERENCE.fullmatch(row):
+            name = (match[4] or "").strip()
+            references.setdefault(match[1] or match[2], []).append((match[3], name))
         elif _OTHER.match(row):
             reading.notes[CONCEPTS if row[0] == "N" else RELATIONS] += 1
         elif row and row[0] != "#":
@@ -105,14 +147,18 @@ def save(documents: Iterable[Document], path: Path, notes: Notes) -> None:
     with whole_folder(path) as folder:
         for document in documents:
             count_lost(document, notes, "scores", "passages", "tokens", "meta")
+            count_lost_details(document, notes, keeps_names=True)
             name = _free_name(folder, document.id)
             if name != document.id:
                 notes["ids changed to make file names"] += 1
-            rows = []
+            rows, references = [], count(1)
             for number, entity in enumerate(document.entities, start=1):
                 label = one_word(entity.label, notes)
                 labels.add(label)
                 rows.append(f"T{number}\t{label} {_offsets_and_text(entity)}\n")
+                for concept in entity.concepts:
+                    target = _id_and_name(concept, notes)
+                    rows.append(f"N{next(references)}\tReference T{number} {target}\n")
             # Readers drop one byte-order mark, so a text that starts with U+FEFF needs another.
             encoding = "utf-8-sig" if document.text.startswith("\ufeff") else "utf-8"
             (folder / f"{name}.txt").write_bytes(document.text.encode(encoding))
@@ -127,6 +173,13 @@ def _free_name(folder: Path, id: str) -> str:
     while (folder / f"{name}.txt").exists():
         name = f"{stem}-{next(numbers)}"
     return name
+
+
+def _id_and_name(concept: Concept, notes: Notes) -> str:
+    id = re.sub(r"\s", "_", concept.id)
+    if id != concept.id:
+        notes["concept identifiers whose spaces were written as underscores"] += 1
+    return f"{'' if ':' in id else _NO_DATABASE}{id}\t{FIELD_BREAK.sub(' ', concept.name)}"
 
 
 def _offsets_and_text(entity: Entity) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from keras_orthner.documents import Document, Entity, Passage
+from keras_orthner.documents import Concept, Document, Entity, Passage
 from keras_orthner.errors import FileError
 from keras_orthner.formats.source import Reading
 
@@ -83,6 +83,7 @@ def checked_entity(
     label: str,
     quoted: str | None = None,
     score: float | None = None,
+    concepts: Iterable[Concept] = (),
 ) -> Entity:
     """The mention that covers the fragments. `quoted` is what the file says that they spell."""
     for start, end in fragments:
@@ -106,7 +107,7 @@ def checked_entity(
         word for first, last in sorted(fragments) for word in text[first:last].split()
     ]:
         reading.notes["discontinuous mentions read as the span that covers them"] += 1
-    return Entity(start, end, label.strip(), text[start:end], score)
+    return Entity(start, end, label.strip(), text[start:end], score, concepts=concepts)
 
 
 def brief(value: object) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from keras_orthner.documents import Document
+from keras_orthner.formats.building import CONCEPTS
 from keras_orthner.formats.source import Notes
 
 # Everything that some program takes for the end of a line.
@@ -21,10 +22,20 @@ def count_lost(document: Document, notes: Notes, *parts: str) -> None:
                 notes["scores that the output format cannot hold"] += scored
         elif part == "concepts":
             if linked := sum(len(entity.concepts) for entity in document.entities):
-                notes["concept identifiers left out"] += linked
+                notes[CONCEPTS] += linked
         elif getattr(document, part):
             name = "metadata" if part == "meta" else part
             notes[f"documents whose {name} the output format cannot hold"] += 1
+
+
+def count_lost_details(document: Document, notes: Notes, *, keeps_names: bool) -> None:
+    """Count what a format that holds concepts' ids leaves out of them."""
+    for entity in document.entities:
+        for concept in entity.concepts:
+            if concept.score is not None:
+                notes["concepts' scores that the output format cannot hold"] += 1
+            if concept.name and not keeps_names:
+                notes["concepts' names that the output format cannot hold"] += 1
 
 
 def one_word(label: str, notes: Notes) -> str:

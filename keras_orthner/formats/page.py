@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from keras_orthner.documents import Document
+from keras_orthner.documents import Concept, Document
+from keras_orthner.formats.identifiers import publisher_page
 from keras_orthner.formats.segments import segments
 from keras_orthner.formats.source import Notes
 
@@ -74,12 +75,23 @@ def marked(document: Document, hues: dict[str, int]) -> Iterator[str]:
                 f'<mark{overlap} style="--hue:{hues[over[-1].label]}" title="{title}">{text}</mark>'
             )
         yield text
-        for _, last, label, _, score in reversed(over):
+        for entity in reversed(over):
+            _, last, label, _, score = entity
             if last == end:
                 caption = escape(label) + ("" if score is None else f"&nbsp;{score:.2f}")
+                caption += "".join(f" {_concept(concept)}" for concept in entity.concepts)
                 yield f'<small style="--hue:{hues[label]}">{caption}</small>'
         if needs_line_break:
             yield "<br>"
+
+
+def _concept(concept: Concept) -> str:
+    """The id, as a link where its publisher is known, with the name and score as a tooltip."""
+    score = "" if concept.score is None else f"{concept.score:.2f}"
+    title, id = escape(f"{concept.name} {score}".strip()), escape(concept.id)
+    if address := publisher_page(concept.id):
+        return f'<a href="{escape(address)}" rel="noreferrer" title="{title}">{id}</a>'
+    return f'<span title="{title}">{id}</span>'
 
 
 def escape(text: str) -> str:

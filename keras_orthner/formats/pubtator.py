@@ -9,9 +9,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from keras_orthner.documents import Document, Passage
-from keras_orthner.formats.building import CONCEPTS, RELATIONS, brief, checked_entity
-from keras_orthner.formats.losses import FIELD_BREAK, LINE_BREAK, count_lost
+from keras_orthner.documents import Document, Entity, Passage
+from keras_orthner.formats.building import RELATIONS, brief, checked_entity, read_mentions
+from keras_orthner.formats.identifiers import pubtator_field, read_concepts
+from keras_orthner.formats.losses import FIELD_BREAK, LINE_BREAK, count_lost, count_lost_details
 from keras_orthner.formats.source import Notes, Reading
 
 _TEXT_LINE = re.compile(r"\ufeff?([^|\t]+)\|([ta])\|")
@@ -77,18 +78,21 @@ def _document(reading: Reading, record: _Record) -> Document:
     if record.abstract:
         text += " " + record.abstract
         passages.append(Passage(len(record.title) + 1, len(text), "abstract"))
-    entities = []
-    for line, (_, start, end, quoted, label, *concepts) in record.mentions:
+
+    def to_entity(mention: tuple[int, list[str]]) -> Entity:
+        line, (_, start, end, quoted, label, *more) = mention
+        concepts = read_concepts(more[0], label) if more else ()
         span = (int(start), int(end))
-        entities.append(checked_entity(reading, line, text, [span], label, quoted))
-        if concepts and concepts[0].strip() not in ("", "-", "-1"):
-            reading.notes[CONCEPTS] += 1
-    return Document(record.id, text, tuple(entities), tuple(passages))
+        return checked_entity(reading, line, text, [span], label, quoted, concepts=concepts)
+
+    entities = read_mentions(reading, record.mentions, to_entity)
+    return Document(record.id, text, entities, tuple(passages))
 
 
 def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
     for document in documents:
         count_lost(document, notes, "scores", "tokens", "meta")
+        count_lost_details(document, notes, keeps_names=False)
         id = FIELD_BREAK.sub("_", document.id).replace("|", "_").strip() or "_"
         if id != document.id:
             notes["ids changed to fit PubTator"] += 1
@@ -99,9 +103,10 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         if len(document.passages) > 1 + (cut < len(text)):
             notes["documents whose passages were merged into a title and an abstract"] += 1
         rows = [f"{id}|t|{text[:cut]}", f"{id}|a|{text[cut + 1 :]}"]
-        for start, end, label, mention, _ in document.entities:
-            mention, label = FIELD_BREAK.sub(" ", mention), FIELD_BREAK.sub(" ", label)
-            rows.append(f"{id}\t{start}\t{end}\t{mention}\t{label}\t-")
+        for entity in document.entities:
+            ids = pubtator_field(entity.concepts, entity.label) if entity.concepts else "-"
+            fields = (FIELD_BREAK.sub(" ", value) for value in (entity.text, entity.label, ids))
+            rows.append("\t".join((id, str(entity.start), str(entity.end), *fields)))
         yield "\n".join(rows) + "\n\n"
 
 

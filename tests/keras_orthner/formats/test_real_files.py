@@ -1,7 +1,6 @@
 import pytest
 
 from keras_orthner.formats import read_documents, write_documents
-from tests.keras_orthner.formats.samples import spans
 
 COUNTS = {
     "bioc/22439397_abstract_240916.json": (1, 37),
@@ -45,8 +44,11 @@ def test_documents_and_mentions(shared, name):
     ],
 )
 def test_pubtator_and_bioc_agree(shared, names):
+    def mentions(document):
+        return sorted((*e[:3], [concept.id for concept in e.concepts]) for e in document.entities)
+
     first, second = (
-        [(d.id, d.text, d.passages, sorted(spans(d))) for d in read_documents([shared / name])]
+        [(d.id, d.text, d.passages, mentions(d)) for d in read_documents([shared / name])]
         for name in names
     )
     assert first == second

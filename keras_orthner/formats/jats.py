@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from keras_orthner.documents import Document
-from keras_orthner.formats.building import citation_meta, join_passages
+from keras_orthner.formats import citation_marks
+from keras_orthner.formats.building import OTHER_LANGUAGES, citation_meta, is_english, join_passages
 from keras_orthner.formats.markup import MATH, Element, prose, records, root_name, unwrapped
-from keras_orthner.formats.source import Reading
+from keras_orthner.formats.source import Notes, Reading
 
-_ROOTS = ("article", "pmc-articleset")
+_ROOTS = ("article", "pmc-articleset", "articles")
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_TITLES = ("article-title", "subtitle", "trans-title", "trans-subtitle")
 _PASSAGE_TYPES = {
-    "article-title": "title",
+    **dict.fromkeys(_TITLES, "title"),
     "abstract": "abstract",
+    "trans-abstract": "abstract",
     "title": "heading",
     "caption": "caption",
     "table": "table",
@@ -33,12 +37,10 @@ def recognise(head: str) -> bool:
 def read(reading: Reading) -> Iterator[Document]:
     for number, article in enumerate(records(reading, _ROOTS, "{*}article"), start=1):
         front = "{*}front/{*}article-meta/{*}"
-        sections = (f"{front}title-group/{{*}}article-title", f"{front}abstract")
         parts = [
             part
-            for path in (*sections, "{*}body", "{*}floats-group")
-            for element in article.iterfind(path)
-            for part in _passages(element, "paragraph")
+            for element in _sections(article, reading.notes)
+            for part in _passages(element, "paragraph", reading.notes)
         ]
         if not parts:
             reading.notes["articles with no title, abstract or body"] += 1
@@ -52,7 +54,34 @@ def read(reading: Reading) -> Iterator[Document]:
         yield join_passages(ids.get("pmid") or pmc or reading.numbered(number), parts, meta, "\n")
 
 
-def _passages(block: Element, kind: str) -> Iterator[tuple[str, str]]:
+def _sections(article: Element, notes: Notes) -> Iterator[Element]:
+    """What is read of an article: its own words, and their translations into English."""
+    fronts = [*article.iterfind("{*}front/{*}article-meta"), *article.iterfind("{*}front-stub")]
+    for front in fronts:
+        groups = front.iterfind("{*}title-group")
+        titles = [title for group in groups for title in _titles(group)]
+        for element in (*titles, *front.iterchildren("{*}abstract", "{*}trans-abstract")):
+            language = element.get(_LANGUAGE) or element.getparent().get(_LANGUAGE)
+            if is_english(language) or not _name(element).startswith("trans-"):
+                yield element
+            else:
+                notes[OTHER_LANGUAGES] += 1
+    yield from article.iterfind("{*}body")
+    yield from article.iterfind("{*}floats-group")
+    for other in article.iterfind("{*}sub-article[@article-type='translation']"):
+        if is_english(other.get(_LANGUAGE)):
+            yield from _sections(other, notes)
+
+
+def _titles(group: Element) -> Iterator[Element]:
+    for child in group:
+        if _name(child) == "trans-title-group":
+            yield from _titles(child)
+        elif _name(child) in _TITLES:
+            yield child
+
+
+def _passages(block: Element, kind: str, notes: Notes) -> Iterator[tuple[str, str]]:
     """A block's own text, cut wherever a block inside it, such as a table, interrupts."""
     if kind == "paragraph":  # all that is inside an abstract, a caption or a table stays that
         kind = _PASSAGE_TYPES.get(_name(block), kind)
@@ -61,10 +90,10 @@ def _passages(block: Element, kind: str) -> Iterator[tuple[str, str]]:
         if isinstance(item, str):
             run.append(item)
         else:
-            yield kind, unwrapped("".join(run))
+            yield kind, citation_marks.removed(unwrapped("".join(run)), notes)
             run = []
-            yield from _passages(item, kind)
-    yield kind, unwrapped("".join(run))
+            yield from _passages(item, kind, notes)
+    yield kind, citation_marks.removed(unwrapped("".join(run)), notes)
 
 
 def _content(element: Element) -> Iterator[Element | str]:
@@ -76,6 +105,8 @@ def _content(element: Element) -> Iterator[Element | str]:
             yield child
         elif child.tag == MATH:
             yield prose(child)
+        elif name in ("sup", "xref") and (mark := citation_marks.flagged(child, name)):
+            yield mark
         elif name == "break":
             yield " "
         elif name not in _NOT_PROSE:

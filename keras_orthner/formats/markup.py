@@ -9,16 +9,18 @@ from typing import Any
 
 from lxml import etree
 
+from keras_orthner.formats.building import one_line
 from keras_orthner.formats.source import Reading
 
 Element = Any  # lxml has no type annotations
 MATH = "{http://www.w3.org/1998/Math/MathML}math"
 
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _ELEMENT = re.compile(r"<(?:[\w.-]+:)?([A-Za-z_][\w.-]*)[\s/>]")
 # XML allows nothing before its declaration, but pasted files often start with a blank line.
 _BLANK_START = re.compile(rb"(?:\xef\xbb\xbf)?\s+")
-_INDENT = re.compile(r"[ \t]*[\r\n][ \t\r\n]*")
+# Looking behind keeps a long run of spaces from being scanned again at each of them.
+_INDENT = re.compile(r"(?<![ \t])[ \t]*[\r\n][ \t\r\n]*")
 
 
 def root_name(head: str) -> str | None:
@@ -66,7 +68,7 @@ def records(reading: Reading, roots: tuple[str, ...], *tags: str) -> Iterator[El
         line = (line or 1) + skipped
         if re.search("encoding|UTF-8", message, re.IGNORECASE):
             raise reading.undecodable(line) from None
-        cause = f"this is not well-formed XML ({message.strip()})"
+        cause = f"this is not well-formed XML ({one_line(message)})"
         raise reading.error(line, cause, "Mend it there, or download the file again") from None
 
 

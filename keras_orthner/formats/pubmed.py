@@ -5,9 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from keras_orthner.documents import Document
-from keras_orthner.formats.building import citation_meta, join_passages
+from keras_orthner.formats.building import (
+    OTHER_LANGUAGES,
+    citation_meta,
+    is_english,
+    join_passages,
+    title_of,
+)
 from keras_orthner.formats.markup import Element, prose, records, root_name
-from keras_orthner.formats.source import Reading
+from keras_orthner.formats.source import Notes, Reading
 
 _ARTICLES = ("PubmedArticle", "PubmedBookArticle")
 _ROOTS = ("PubmedArticleSet", "PubmedBookArticleSet", *_ARTICLES)
@@ -30,18 +36,33 @@ def read(reading: Reading) -> Iterator[Document]:
         article = _child(citation, "Article")
         if article is None:  # a book
             article = citation
-        title = (
-            prose(_child(article, "ArticleTitle"))
-            or prose(_child(article, "Book/BookTitle"))
-            or prose(_child(article, "VernacularTitle"))
+        title = title_of(
+            prose(_child(article, "ArticleTitle")) or prose(_child(article, "Book/BookTitle")),
+            prose(_child(article, "VernacularTitle")),
         )
-        abstract = _child(article, "Abstract")
-        sections = () if abstract is None else abstract.iterchildren("AbstractText")
+        sections = _sections(_child(article, "Abstract"))
+        sections = sections or _other_abstract(citation, reading.notes)
         yield join_passages(
             prose(_child(citation, "PMID")) or reading.numbered(number),
-            [("title", title), *(("abstract", prose(section)) for section in sections)],
+            [("title", title), *(("abstract", section) for section in sections)],
             _meta(record, article),
         )
+
+
+def _sections(abstract: Element | None) -> list[str]:
+    parts = () if abstract is None else abstract.iterchildren("AbstractText")
+    return [text for part in parts if (text := prose(part))]
+
+
+def _other_abstract(citation: Element, notes: Notes) -> list[str]:
+    """The first English abstract that someone other than the authors supplied."""
+    others = list(citation.iterchildren("OtherAbstract"))
+    for other in others:
+        if is_english(other.get("Language")) and (sections := _sections(other)):
+            return sections
+    if foreign := sum(not is_english(other.get("Language")) for other in others):
+        notes[OTHER_LANGUAGES] += foreign
+    return []
 
 
 def _meta(record: Element, article: Element) -> dict[str, object]:

@@ -86,3 +86,84 @@ def test_medline_joins_continued_lines(read):
     )
     assert (first.text, first.meta) == ("Gout hurts. It does.", {"year": 2006, "doi": "10.1/x"})
     assert (second.id, second.text) == ("2", "Flu")
+
+
+def cite(mark, kind="bibr"):
+    return f'<xref ref-type="{kind}" rid="r">{mark}</xref>'
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "text"),
+    [
+        (f"TP53<sup>{cite(4)}</sup> binds", "TP53 binds"),
+        (f"gout<sup>{cite(1)},{cite(2)}</sup>.", "gout."),
+        (f"gout<sup>[{cite(1)}-3]</sup>.", "gout."),
+        (f"gout{cite(7)}, flu", "gout, flu"),
+        (f"gout{cite(7)},{cite(8)}\u2013{cite('9a')} and", "gout and"),
+        (f"gout{cite('<sup>7</sup>')}<sup>,</sup>{cite('<sup>8</sup>')} and", "gout and"),
+        (f"<italic>TP53</italic><bold>{cite(4)}</bold> binds", "TP53 binds"),
+        (f"gout <sup>{cite(7)}</sup> and", "gout and"),
+        (f"gout.<sup>{cite(7)}</sup>Flu", "gout. Flu"),
+        (f"aspirin{cite('a', 'table-fn')}", "aspirin"),
+        (f"Ca<sup>2+{cite(7)}</sup> ions", "Ca2+ ions"),
+        (f"Apc<sup><italic>Min</italic>{cite(7)}</sup> mice", "ApcMin mice"),
+        (f"gout{cite('Li 2010')}.", "gout Li 2010."),
+        (f"gout [{cite(1)},{cite(2)}] and {cite('[3]')}", "gout [1,2] and [3]"),
+        (f"{cite('Li et al.')} ({cite(2010)}) saw", "Li et al. (2010) saw"),
+        (f"Fig.{cite(2, 'fig')}: m<sup>2</sup> of <sup>18</sup>F", "Fig.2: m2 of 18F"),
+    ],
+)
+def test_marks_of_citations_spoil_no_word(read, paragraph, text):
+    assert read("a.nxml", f"<article><body><p>{paragraph}</p></body></article>")[0].text == text
+
+
+def test_subtitles_and_english_translations(read, notes):
+    (document,) = read(
+        "a.nxml",
+        '<article xml:lang="es"><front><article-meta><title-group><article-title>Asma'
+        '</article-title><subtitle>Un caso</subtitle><trans-title-group xml:lang="en-GB">'
+        "<trans-title>Asthma</trans-title><trans-subtitle>A case</trans-subtitle>"
+        '</trans-title-group><trans-title xml:lang="fr">Asthme</trans-title></title-group>'
+        '<abstract>Tos.</abstract><trans-abstract xml:lang="fr"><p>Toux.</p></trans-abstract>'
+        '<trans-abstract xml:lang="en"><p>Cough.</p></trans-abstract></article-meta></front>'
+        '<sub-article article-type="reply"><body><p>No.</p></body></sub-article>'
+        '<sub-article article-type="translation" xml:lang="en"><body><p>Yes.</p></body>'
+        "</sub-article></article>",
+    )
+    assert document.text == "Asma\nUn caso\nAsthma\nA case\nTos.\nCough.\nYes."
+    kinds = [passage.type for passage in document.passages]
+    assert kinds == ["title"] * 4 + ["abstract"] * 2 + ["paragraph"]
+    assert notes == {"titles and abstracts in other languages left out": 2}
+
+
+def test_europe_pmc_s_bulk_files(read):
+    articles = (
+        f'<article><front><article-meta><article-id pub-id-type="pmcid">{number}</article-id>'
+        "</article-meta></front><body><p>Gout</p></body></article>"
+        for number in (7, 8)
+    )
+    documents = read("a.xml", f"<articles>{''.join(articles)}</articles>")
+    assert [(d.id, d.text) for d in documents] == [("PMC7", "Gout"), ("PMC8", "Gout")]
+
+
+@pytest.mark.parametrize(
+    ("title", "vernacular", "abstract", "others", "text"),
+    [
+        ("[Not Available].", "Gicht", "", {}, "Gicht"),
+        ("[Not Available].", "", "", {}, "[Not Available]."),
+        ("[Gout].", "Gicht", "", {"ger": "Schmerz", "eng": "Pain"}, "[Gout]. Pain"),
+        ("Gout", "", "Own", {"eng": "Other"}, "Gout Own"),
+        ("Gout", "", "", {"ger": "Schmerz"}, "Gout"),
+    ],
+)
+def test_what_stands_in_for_a_title_or_an_abstract(read, title, vernacular, abstract, others, text):
+    xml = pubmed_xml(
+        f"<ArticleTitle>{title}</ArticleTitle><VernacularTitle>{vernacular}</VernacularTitle>"
+        f"<Abstract><AbstractText>{abstract}</AbstractText></Abstract>"
+    )
+    medline = f"PMID- 1\nTI  - {title}\nTT  - {vernacular}\nAB  - {abstract}\n"
+    for language, other in others.items():
+        element = f'<OtherAbstract Language="{language}"><AbstractText>{other}</AbstractText>'
+        xml = xml.replace("</MedlineCitation>", f"{element}</OtherAbstract></MedlineCitation>")
+        medline += f"OAB - {other}\nOABL- {language}\n"
+    assert read("a.xml", xml)[0].text == read("a.nbib", medline)[0].text == text

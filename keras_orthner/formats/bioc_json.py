@@ -9,10 +9,13 @@ from contextlib import suppress
 import ijson
 
 from keras_orthner.documents import Document
-from keras_orthner.formats.bioc import to_document, to_record
+from keras_orthner.formats.bioc import to_document
+from keras_orthner.formats.bioc_infons import DEEPEST
+from keras_orthner.formats.bioc_writer import to_record
 from keras_orthner.formats.source import Notes, Reading
 
 _PIECE_CHARACTERS = 1 << 16  # a whole collection is often one line
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 def recognise(head: str) -> bool:
@@ -23,19 +26,21 @@ def _documents_prefix(head: str) -> str | None:
     """Where the documents are, as an ijson prefix. None for other JSON, such as JSON Lines."""
     if not head.lstrip().startswith(("{", "[")):
         return None
+    outer, depth = ("item", -1) if head.lstrip().startswith("[") else ("", 0)
     found = None
     with suppress(ijson.JSONError, UnicodeError):  # the head ends anywhere
-        for prefix, event, key in ijson.parse(head.encode(), buf_size=256):
-            if prefix in ("", "item") and event == "end_map":
+        for event, key in ijson.basic_parse(head.encode(), buf_size=256):
+            depth += _NESTING.get(event, 0)
+            if depth <= 0 and event in ("end_map", "end_array"):
                 break
-            if prefix not in ("", "item") or event != "map_key":
+            if depth != 1 or event != "map_key":
                 continue
             if key == "text":
                 return None
             if key in ("documents", "PubTator3"):
-                return f"{prefix}.{key}.item".lstrip(".")
+                return f"{outer}.{key}.item".lstrip(".")
             if key == "passages":
-                found = prefix
+                found = outer
     return found
 
 
@@ -46,10 +51,21 @@ def read(reading: Reading) -> Iterator[Document]:
         raise reading.error(1, cause, "Give a BioC collection, or the right format with --from")
     parsed = ijson.sendable_list()
     parser = ijson.items_coro(parsed, prefix, multiple_values=True, use_float=True)
-    line = number = 0
+    # The parser's memory grows with the square of the depth, so a plainer one goes ahead of it.
+    events = ijson.sendable_list()
+    scout = ijson.basic_parse_coro(events, multiple_values=True, use_float=True)
+    line = number = depth = 0
     try:
         for line, piece in reading.pieces(_PIECE_CHARACTERS):
-            parser.send(piece.encode())
+            data = piece.encode()
+            scout.send(data)
+            for event, _ in events:
+                depth += _NESTING.get(event, 0)
+                if depth > DEEPEST:
+                    cause = f"this JSON is nested more than {DEEPEST} levels deep"
+                    raise reading.error(line, cause, "Flatten or remove that value")
+            events.clear()
+            parser.send(data)
             for record in parsed:
                 number += 1
                 yield to_document(reading, line, record, number)
@@ -59,8 +75,9 @@ def read(reading: Reading) -> Iterator[Document]:
         cause = f"this is not valid JSON ({str(error).splitlines()[0].rstrip('.')})"
         raise reading.error(line, cause, "Mend it there, or download the file again") from None
     finally:
-        with suppress(ijson.JSONError):  # a parser left midway complains when it is freed
-            parser.close()
+        for coroutine in (scout, parser):
+            with suppress(ijson.JSONError):  # a parser left midway complains when it is freed
+                coroutine.close()
 
 
 def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:

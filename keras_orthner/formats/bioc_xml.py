@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 
 from keras_orthner.documents import Document
-from keras_orthner.formats.bioc import Record, to_document, to_record
+from keras_orthner.formats.bioc import to_document
+from keras_orthner.formats.bioc_infons import Record
+from keras_orthner.formats.bioc_writer import to_record
 from keras_orthner.formats.markup import Element, records, root_name, verbatim
 from keras_orthner.formats.source import Notes, Reading
 
@@ -47,7 +49,8 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         "<collection>\n<source>keras-orthner</source>\n<date/>\n<key/>\n"
     )
     for document in documents:
-        if unfit := len(NOT_IN_XML.findall(document.text)):
+        meta = (part for item in document.meta.items() for part in item if isinstance(part, str))
+        if unfit := len(NOT_IN_XML.findall("".join((document.id, document.text, *meta)))):
             notes["characters that XML cannot hold, written as spaces"] += unfit
         record = to_record(document, notes)
         root = etree.Element("document")

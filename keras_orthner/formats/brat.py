@@ -17,6 +17,7 @@ from keras_orthner.formats.building import (
     brief,
     checked_entity,
     read_mentions,
+    reject_mention,
     spells,
 )
 from keras_orthner.formats.files import whole_folder
@@ -36,7 +37,7 @@ _MENTION = re.compile(rf"(T\S*)[\t ]+(\S+)[\t ]+({_SPAN}(?: *; *{_SPAN})*)(?:[\t
 # The second form is that of the shared tasks on bacteria.
 _REFERENCE = re.compile(r"N\S*\s+\S+\s+(?:(T\S*)\s+|Annotation:(T\S*)\s+Referent:)(\S+)(?:\s(.*))?")
 _NO_DATABASE = "unknown:"  # brat cannot open an id that has no prefix
-_OTHER = re.compile(r"(?:[REAMN]\S*\d\S*|\*)\s")
+_OTHER = re.compile(r"(?:[REAMN][^\s\d]*\d\S*|\*)\s")
 _UNSAFE_IN_NAME = re.compile(r"[^\w.+=@,-]|^\.")
 
 
@@ -115,7 +116,8 @@ def _mentions(reading: Reading, references: _References) -> Iterator[_Mention]:
             reading.notes[CONCEPTS if row[0] == "N" else RELATIONS] += 1
         elif row and row[0] != "#":
             remedy = "Write a mention as T1, a tab, the label, start and end, a tab and the text"
-            raise reading.error(line, f"{brief(row)} is not a standoff annotation", remedy)
+            cause = f"{brief(row)} is not a standoff annotation"
+            reject_mention(reading, reading.error(line, cause, remedy))
 
 
 def _fit_line_ends(text: str, mentions: list[_Mention], notes: Notes) -> list[_Mention]:

@@ -10,7 +10,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from keras_orthner.documents import Document, Entity, Passage
-from keras_orthner.formats.building import RELATIONS, brief, checked_entity, read_mentions
+from keras_orthner.formats.building import (
+    RELATIONS,
+    brief,
+    checked_entity,
+    read_mentions,
+    reject_mention,
+    spells,
+)
 from keras_orthner.formats.identifiers import pubtator_field, read_concepts
 from keras_orthner.formats.losses import FIELD_BREAK, LINE_BREAK, count_lost, count_lost_details
 from keras_orthner.formats.source import Notes, Reading
@@ -58,30 +65,57 @@ def _add_annotation(reading: Reading, line: int, row: str, record: _Record | Non
     # A relation's second field is its type. Its third may be a number, such as a gene's id.
     is_relation = len(fields) >= 4 and fields[1][:1].isalpha()
     if not (is_mention or is_relation):
-        raise reading.error(
+        error = reading.error(
             line,
             f"{brief(row)} is no title, abstract, mention or relation",
             "Write a mention as id, start, end, text and label, separated by tabs",
         )
-    if record is None or fields[0].strip() != record.id:
+        if record is None or not row.startswith((f"{record.id}\t", f"{record.id} ")):
+            raise error  # it may be text, which must not be lost
+        reject_mention(reading, error)
+    elif record is None or fields[0].strip() != record.id:
         cause = f"this line of {brief(fields[0])} does not follow that document's text"
-        raise reading.error(line, cause, "Move it below its title and abstract")
-    if is_mention:
+        error = reading.error(line, cause, "Move it below its title and abstract")
+        if record is None:
+            raise error
+        reject_mention(reading, error)
+    elif is_mention:
         record.mentions.append((line, fields))
     else:
         reading.notes[RELATIONS] += 1
 
 
+def _counted_title(record: _Record, notes: Notes) -> str:
+    """The title, without the spaces at its end if the offsets do not count them."""
+    bare = record.title.rstrip()
+    if bare == record.title or not record.abstract:
+        return record.title
+
+    def fitting(title: str) -> int:
+        text = f"{title} {record.abstract}"
+        return sum(
+            spells(text, [(int(start), int(end))], quoted)
+            for _, (_, start, end, quoted, *_) in record.mentions
+        )
+
+    title = max(record.title, record.title[:-1], bare, key=fitting)
+    if title != record.title:
+        notes["titles read without final spaces, which the offsets do not count"] += 1
+    return title
+
+
 def _document(reading: Reading, record: _Record) -> Document:
-    text = record.title
+    text = title = _counted_title(record, reading.notes)
     passages = [Passage(0, len(text), "title")] if text else []
     if record.abstract:
         text += " " + record.abstract
-        passages.append(Passage(len(record.title) + 1, len(text), "abstract"))
+        passages.append(Passage(len(title) + 1, len(text), "abstract"))
 
     def to_entity(mention: tuple[int, list[str]]) -> Entity:
         line, (_, start, end, quoted, label, *more) = mention
         concepts = read_concepts(more[0], label) if more else ()
+        if any(map(str.strip, more[1:])):
+            reading.notes["mentions whose columns after the ids were left out"] += 1
         span = (int(start), int(end))
         return checked_entity(reading, line, text, [span], label, quoted, concepts=concepts)
 

@@ -11,7 +11,7 @@ from typing import Any
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.formats import columns, mention_table
-from keras_orthner.formats.building import brief
+from keras_orthner.formats.building import brief, one_line
 from keras_orthner.formats.files import whole_file
 from keras_orthner.formats.source import Notes, Reading
 
@@ -34,7 +34,7 @@ def read(reading: Reading) -> Iterator[Document]:
             )
             yield from _documents(reading, table)
     except (arrow.ArrowException, OSError, UnicodeError) as error:
-        cause = f"this cannot be read as Parquet ({str(error).strip().rstrip('.')})"
+        cause = f"this cannot be read as Parquet ({one_line(error)})"
         raise reading.error(None, cause, "Copy or save it again") from None
 
 

@@ -13,6 +13,10 @@ from pathlib import Path
 from keras_orthner.errors import FileError, OrthnerError
 
 _MIRROR = "ORTHNER_MIRROR"
+# Where the publisher's file differs from the copy that is pinned: its bytes, then the copy's.
+_CORRECTIONS = {
+    "ncbi/NCBItrainset_corpus.txt": (b"seizures   plus  \t", b'seizures " plus "  \t'),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,8 @@ def _find(file: PinnedFile, folder: Path) -> Path:
         content = gzip.decompress(path.read_bytes()) if path is packed else path.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FileError(path, None, "it is not a whole gzip file", remedy) from error
+    if file.name in _CORRECTIONS:
+        content = content.replace(*_CORRECTIONS[file.name], 1)
     if hashlib.sha256(content).hexdigest() != file.sha256:
         raise FileError(path, None, "its SHA-256 hash is not the published file's", remedy)
     return path

@@ -1,8 +1,11 @@
 import gzip
 import hashlib
 import os
+import shutil
 import socket
 import threading
+import zipfile
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -109,3 +112,30 @@ def test_a_named_folder_is_checked_and_never_bypassed(
     monkeypatch.setenv("ORTHNER_DATA", str(site))
     with pytest.raises(OrthnerError, match=message):
         fetch(file)
+
+
+def test_a_zip_stays_packed(site, file, monkeypatch):
+    with zipfile.ZipFile(site / "tiny/all.zip", "w") as archive:
+        archive.writestr("train.tsv", CONTENT)
+    packed = (site / "tiny/all.zip").read_bytes()
+    (site / "upstream.tsv").write_bytes(packed)
+    file = replace(file, name="tiny/all.zip", sha256=hashlib.sha256(packed).hexdigest())
+    assert fetch(file).read_bytes() == packed
+    monkeypatch.setenv("ORTHNER_DATA", str(site))
+    assert fetch(file) == site / "tiny/all.zip"
+
+
+def test_the_publisher_s_own_ncbi_training_file_is_accepted(shared, tmp_path, monkeypatch):
+    monkeypatch.setenv("ORTHNER_DATA", str(shared / "corpora"))
+    pinned = load_corpus("ncbi")
+    shutil.copytree(shared / "corpora/ncbi", tmp_path / "ncbi", copy_function=shutil.copyfile)
+    path = tmp_path / "ncbi/NCBItrainset_corpus.txt"
+    before = path.read_bytes()
+    published = before.replace(b'" plus "  \t', b"  plus  \t")
+    assert published != before
+    path.write_bytes(published)
+    monkeypatch.setenv("ORTHNER_DATA", str(tmp_path))
+    assert load_corpus("ncbi") == pinned
+    path.write_bytes(published.replace(b"D003294", b"D003295"))
+    with pytest.raises(OrthnerError, match="SHA-256"):
+        load_corpus("ncbi")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
@@ -146,11 +147,12 @@ def _fit_line_ends(text: str, mentions: list[_Mention], notes: Notes) -> list[_M
 
 def save(documents: Iterable[Document], path: Path, notes: Notes) -> None:
     labels: set[str] = set()
+    repeats: Counter[str] = Counter()
     with whole_folder(path) as folder:
         for document in documents:
             count_lost(document, notes, "scores", "passages", "tokens", "meta")
             count_lost_details(document, notes, keeps_names=True)
-            name = _free_name(folder, document.id)
+            name = _free_name(folder, document.id, repeats)
             if name != document.id:
                 notes["ids changed to make file names"] += 1
             rows, references = [], count(1)
@@ -169,11 +171,12 @@ def save(documents: Iterable[Document], path: Path, notes: Notes) -> None:
         (folder / "annotation.conf").write_bytes("\n".join(sections).encode())
 
 
-def _free_name(folder: Path, id: str) -> str:
+def _free_name(folder: Path, id: str, repeats: Counter[str]) -> str:
+    """`repeats` spares an id that comes again and again from trying every number anew."""
     name = stem = _UNSAFE_IN_NAME.sub("_", id).encode()[:200].decode(errors="ignore") or "_"
-    numbers = count(2)
     while (folder / f"{name}.txt").exists():
-        name = f"{stem}-{next(numbers)}"
+        repeats[stem] += 1
+        name = f"{stem}-{repeats[stem] + 1}"
     return name
 
 

@@ -65,3 +65,10 @@ def test_any_id_stays_inside_the_folder_and_overwrites_nothing(tmp_path):
     write_documents(documents, tmp_path / "out", format="brat")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
     assert sorted(d.text for d in read_documents([tmp_path / "out"])) == list("01234")
+
+
+def test_repeated_ids_are_numbered(tmp_path):
+    documents = [Document(id, "gout") for id in ["a", "a-3", "a", "a", "a"]]
+    write_documents(documents, tmp_path / "out", format="brat")
+    names = sorted(path.stem for path in (tmp_path / "out").glob("*.txt"))
+    assert names == ["a", "a-2", "a-3", "a-4", "a-5"]

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from keras_orthner.documents import Document, Entity, Passage
+from keras_orthner.documents import Concept, Document, Entity, Passage
 from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.formats.building import RELATIONS, brief, checked_entity, join_passages
 from keras_orthner.formats.source import Notes, Reading
@@ -120,7 +120,7 @@ def _pop_text(reading: Reading, line: int, record: dict[str, Any], name: str) ->
 
 
 def _entity(reading: Reading, line: int, text: str, mention: Any) -> Entity:
-    quoted = score = None
+    quoted = score = concepts = None
     match mention:
         case {"start": start, "end": end, "label": str(label)} | {
             "start_offset": start,
@@ -128,6 +128,7 @@ def _entity(reading: Reading, line: int, text: str, mention: Any) -> Entity:
             "label": str(label),
         }:
             quoted, score = mention.get("text"), mention.get("score")
+            concepts = mention.get("concepts")
         case [start, end, str(label)]:
             pass
         case _:
@@ -136,10 +137,30 @@ def _entity(reading: Reading, line: int, text: str, mention: Any) -> Entity:
         _is_offset(start)
         and _is_offset(end)
         and isinstance(quoted, str | None)
-        and (score is None or (type(score) in (int, float) and 0 <= score <= 1))
+        and _is_score(score)
     ):
         raise _not_a_mention(reading, line, mention)
-    return checked_entity(reading, line, text, [(int(start), int(end))], label, quoted, score)
+    entity = checked_entity(reading, line, text, [(int(start), int(end))], label, quoted, score)
+    if not concepts:
+        return entity
+    listed = concepts if isinstance(concepts, list) else [concepts]
+    return entity._replace(concepts=[_concept(reading, line, concept) for concept in listed])
+
+
+def _concept(reading: Reading, line: int, concept: Any) -> Concept:
+    match concept:
+        case str(id) if id:
+            return Concept(id)
+        case {"id": str(id)} if id:
+            name, score = concept.get("name") or "", concept.get("score")
+            if isinstance(name, str) and _is_score(score):
+                return Concept(id, name, score)
+    remedy = 'Write it as {"id": "MESH:D006073", "name": "Gout"}, with any score from 0 to 1'
+    raise reading.error(line, f"{brief(concept)} is not a concept", remedy)
+
+
+def _is_score(value: Any) -> bool:
+    return value is None or (type(value) in (int, float) and 0 <= value <= 1)
 
 
 def _is_offset(value: Any) -> bool:
@@ -180,12 +201,7 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
         record: dict[str, Any] = {
             "id": document.id,
             "text": document.text,
-            "entities": [
-                {"start": start, "end": end, "label": label, "text": text}
-                if score is None
-                else {"start": start, "end": end, "label": label, "text": text, "score": score}
-                for start, end, label, text, score in document.entities
-            ],
+            "entities": [_mention_record(entity) for entity in document.entities],
         }
         if document.passages:
             record["passages"] = [
@@ -200,3 +216,16 @@ def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
             for character in "\x85\u2028\u2029":
                 row = row.replace(character, f"\\u{ord(character):04x}")
         yield row + "\n"
+
+
+def _mention_record(entity: Entity) -> dict[str, Any]:
+    start, end, label, text, score = entity
+    record: dict[str, Any] = {"start": start, "end": end, "label": label, "text": text}
+    if score is not None:
+        record["score"] = score
+    if entity.concepts:
+        record["concepts"] = [
+            {key: value for key, value in concept._asdict().items() if value not in ("", None)}
+            for concept in entity.concepts
+        ]
+    return record

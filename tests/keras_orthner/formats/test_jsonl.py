@@ -1,6 +1,9 @@
 import json
 
-from keras_orthner import Document, Entity, Passage
+import pytest
+
+from keras_orthner import Document, Entity, OrthnerError, Passage
+from keras_orthner.documents import Concept
 from keras_orthner.formats import write_documents
 from tests.keras_orthner.formats.samples import spans
 
@@ -51,3 +54,22 @@ def test_named_keys_are_joined(read):
     (document,) = read("a", row, text_columns=["title", "abstract"], id_column="pmid")
     assert (document.id, document.text) == ("7", "Gout It hurts.")
     assert document.passages == (Passage(0, 4, "title"), Passage(5, 14, "abstract"))
+
+
+def test_concepts_are_written_and_read_again(tmp_path, read):
+    concepts = (Concept("MESH:D001943", "Breast Neoplasms", 0.0), Concept("MESH:D010051"))
+    mention = Entity(0, 6, "Disease", "cancer", concepts=concepts)
+    write_documents([Document("1", "cancer", [mention])], tmp_path / "out")
+    written = (tmp_path / "out").read_text()
+    assert json.loads(written)["entities"][0]["concepts"] == [
+        {"id": "MESH:D001943", "name": "Breast Neoplasms", "score": 0.0},
+        {"id": "MESH:D010051"},
+    ]
+    assert read("a", written)[0].entities[0].concepts == concepts
+
+
+@pytest.mark.parametrize("concept", [7, "", {"name": "Gout"}, {"id": "X:1", "score": 2}])
+def test_a_bad_concept_is_an_error(read, concept):
+    mention = {"start": 0, "end": 4, "label": "X", "concepts": [concept]}
+    with pytest.raises(OrthnerError, match="is not a concept"):
+        read("a", json.dumps({"text": "gout", "entities": [mention]}))

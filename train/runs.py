@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from keras_orthner.errors import OrthnerError
+from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.formats.files import write_text
 
 FORMAT_VERSION = 2
@@ -66,6 +66,8 @@ def claim(run: Path, config: Mapping[str, Any], resume: bool) -> Iterator[None]:
 
 def check_same(run: Path, config: Mapping[str, Any]) -> None:
     stored, wanted = read_json(run / CONFIG), json.loads(json.dumps(config))
+    if not isinstance(stored, dict):
+        raise _damaged(run / CONFIG)
     if changed := [key for key in wanted if key != "command" and stored.get(key) != wanted[key]]:
         raise OrthnerError(
             f"{run} was started with another {changed[0]}; see {run / CONFIG}. "
@@ -74,7 +76,15 @@ def check_same(run: Path, config: Mapping[str, Any]) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> FileError:
+    remedy = "Restore it, or start again in another folder with --output"
+    return FileError(path, None, "this file is cut short or damaged", remedy)
 
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import json
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import tensorflow as tf
 
+from keras_orthner.errors import FileError
 from keras_orthner.formats.files import whole_file
+
+if TYPE_CHECKING:
+    import tensorflow as tf
+
+# What NumPy and zipfile raise, by where the damage lies.
+_DAMAGE = (zipfile.BadZipFile, EOFError, KeyError, NotImplementedError, TypeError, ValueError)
 
 
 @dataclass
@@ -33,9 +41,13 @@ def save_checkpoint(path: Path, progress: Progress, variables: Sequence[tf.Varia
 def load_checkpoint(path: Path, variables: Sequence[tf.Variable]) -> Progress:
     if not path.exists():
         return Progress()
-    with np.load(path) as stored:
-        arrays = [stored[f"arr_{index}"] for index in range(len(stored.files) - 1)]
-        history = json.loads(str(stored["history"]))
-    for variable, value in zip(variables, arrays, strict=False):
-        variable.assign(value)
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            arrays = [stored[f"arr_{index}"] for index in range(len(stored.files) - 1)]
+            history = json.loads(str(stored["history"]))
+        for variable, value in zip(variables, arrays[: len(variables)], strict=True):
+            variable.assign(value)
+    except _DAMAGE:
+        remedy = "Restore it, or delete it so that --resume starts from the first epoch"
+        raise FileError(path, None, "this checkpoint is cut short or damaged", remedy) from None
     return Progress(history, arrays[len(variables) :])

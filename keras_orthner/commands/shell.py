@@ -7,7 +7,9 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from keras_orthner.errors import OrthnerError
@@ -20,6 +22,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 class Incomplete(Exception):
     """The command has done all but some bad inputs, and has listed those."""
+
+
+class _Stopped(KeyboardInterrupt):
+    """A signal other than Ctrl-C's asked the command to end. Its number is the argument."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -50,15 +56,43 @@ def say(message: str = "") -> None:
     print(harmless(message).replace("\t", "\\u0009"), file=sys.stderr, flush=True)
 
 
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Let `kill` and a closed terminal unwind as Ctrl-C does, so that drafts are removed."""
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # a second one ends it at once
+        raise _Stopped(number)
+
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [
+        number
+        for number in signal.Signals
+        if number.name in ("SIGTERM", "SIGHUP")
+        and in_main_thread
+        and signal.getsignal(number) is signal.SIG_DFL  # nohup's choice stands
+    ]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def run(command: Callable[[], int | None]) -> int:
     """Run a command's body and return its exit status."""
     try:
-        status = command() or 0
+        with _signals_as_interrupts():
+            status = command() or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + 13
+    except _Stopped as stopped:
+        return 128 + int(stopped.args[0])
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except Incomplete:

@@ -27,6 +27,11 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with path.open("wb") as file:
             yield file
         return
+    # Replacing needs only the folder's permission, and root has every permission.
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise FileError(
+            path, None, "this file is read-only", "Make it writable, or write elsewhere"
+        )
     with _draft(path) as draft, draft.open("xb") as file:
         with suppress(FileNotFoundError):
             shutil.copymode(path, draft)

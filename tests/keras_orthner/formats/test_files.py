@@ -45,3 +45,12 @@ def test_gz_is_compressed_in_the_format_of_the_inner_extension(tmp_path):
     path = tmp_path / "new" / "a.pubtator.gz"
     write_documents(GOUT, path)
     assert gzip.decompress(path.read_bytes()) == b"1|t|gout\n1|a|\n\n"
+
+
+def test_a_read_only_file_is_never_replaced(tmp_path):
+    path = tmp_path / "gold.jsonl"
+    path.write_text("a week's work")
+    path.chmod(0o444)
+    with pytest.raises(OrthnerError, match="read-only"):
+        write_documents(GOUT, path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["a week's work"]

@@ -11,7 +11,8 @@ from pathlib import Path, PurePosixPath
 from keras_orthner.bulk.job import Job, Task
 from keras_orthner.bulk.record import RECORD
 from keras_orthner.errors import FileError, OrthnerError
-from keras_orthner.formats.discovery import find_sources, stem_of
+from keras_orthner.formats.discovery import find_sources
+from keras_orthner.formats.names import stem_of
 from keras_orthner.formats.registry import WRITABLE
 from keras_orthner.formats.source import Notes, Source
 

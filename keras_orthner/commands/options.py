@@ -14,7 +14,8 @@ from keras_orthner.documents import Document
 from keras_orthner.formats.discovery import find_sources
 from keras_orthner.formats.reading import read_sources
 from keras_orthner.formats.registry import READABLE, WRITABLE
-from keras_orthner.formats.source import Notes, ReadOptions
+from keras_orthner.formats.source import MAX_RECORD, Notes, ReadOptions
+from keras_orthner.stored import MAX_CHARACTERS
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +42,13 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         "--id-column",
         metavar="NAME",
         help="the column or JSON key with the id (default: id; in a table with none, pmid)",
+    )
+    group.add_argument(
+        "--tag-names",
+        type=lambda names: tuple(name.strip() for name in names.split(",")),
+        default=(),
+        metavar="NAMES",
+        help="the names of numbered tags, from 0 up, such as O,B-Disease,I-Disease",
     )
     group.add_argument(
         "--skip-bad-mentions",
@@ -88,6 +96,7 @@ def add_map_option(parser: argparse.ArgumentParser, where: str) -> None:
 
 
 def read_options(arguments: argparse.Namespace, *, annotated: bool = False) -> ReadOptions:
+    tagging = not annotated and _is_tagging(arguments)
     return ReadOptions(
         arguments.input_format,
         arguments.encoding,
@@ -95,7 +104,9 @@ def read_options(arguments: argparse.Namespace, *, annotated: bool = False) -> R
         arguments.id_column,
         annotated,
         skip_bad_mentions=arguments.skip_bad_mentions,
-        ignore_mentions=not annotated and _is_tagging(arguments),
+        ignore_mentions=tagging,
+        tag_names=arguments.tag_names,
+        longest_text=MAX_CHARACTERS if tagging else MAX_RECORD,
     )
 
 

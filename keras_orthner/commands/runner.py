@@ -16,7 +16,7 @@ from keras_orthner.commands.options import read_options, say_notes
 from keras_orthner.commands.shell import harmless, say
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
-from keras_orthner.formats.discovery import find_sources, refuse_overwriting
+from keras_orthner.formats.discovery import find_sources, refuse_overwriting, refuse_redirection
 from keras_orthner.formats.reading import read_sources
 from keras_orthner.formats.registry import Format, output_format
 from keras_orthner.formats.source import Notes
@@ -52,6 +52,8 @@ def run_files(
         raise FileError(f"{output}/", None, "this is a folder", "Give the name of a file to write")
     options, notes = read_options(arguments), Notes()
     sources = find_sources(arguments.paths or ["-"], options, notes) if given is None else []
+    if output is None:
+        refuse_redirection(sources)
     refuse_overwriting(output, sources)
     if any(source.path is None for source in sources) and sys.stdin.isatty():
         say("Reading standard input. Type the text, then Ctrl-D on a new line.")

@@ -29,7 +29,8 @@ def _documents_prefix(head: str) -> str | None:
     outer, depth = ("item", -1) if head.lstrip().startswith("[") else ("", 0)
     found = None
     with suppress(ijson.JSONError, UnicodeError):  # the head ends anywhere
-        for event, key in ijson.basic_parse(head.encode(), buf_size=256):
+        # Without use_float, an integer of thousands of digits crashes ijson's C code.
+        for event, key in ijson.basic_parse(head.encode(), buf_size=256, use_float=True):
             depth += _NESTING.get(event, 0)
             if depth <= 0 and event in ("end_map", "end_array"):
                 break

@@ -11,9 +11,21 @@ from keras_orthner.formats.building import brief, join_passages
 from keras_orthner.formats.mention_table import COLUMNS as MENTION_COLUMNS
 from keras_orthner.formats.source import Reading
 
-_TITLES = ("title", "article title", "document title", "ti")
-_ABSTRACTS = ("abstract", "abstract note", "abstract text", "ab")
-_IDS = ("id", "pmid", "pubmed id", "doc id", "document id")
+ROWS_ABOVE_HEADER = 30
+ABOVE_HEADER = "rows above a table's header left out"
+
+# As databases, reference managers and screening tools name them, the likeliest first.
+_TITLES = (
+    *("title", "article title", "document title", "ti", "title primary", "primary title"),
+    *("item title", "paper title", "study title", "record title", "citation title"),
+    *("reference title", "original title", "brief title", "titles"),
+)
+_ABSTRACTS = (
+    *("abstract", "abstract note", "abstract text", "ab", "notes abstract", "abstracts"),
+    *("article abstract", "brief summary"),
+)
+_PMIDS = ("pmid", "pubmed id")
+_IDS = ("id", *_PMIDS, "doc id", "document id")
 
 
 def text_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
@@ -50,9 +62,14 @@ class Layout:
         self._id = _find(names, [wanted_id] if wanted_id else _IDS)
         if wanted_id and self._id is None:
             cause = f"there is no column {wanted_id!r} among {brief(names)}"
-            raise reading.error(line, cause, "Check --id-column")
+            raise reading.error(line, cause, "Name one of them with --id-column")
         self._reading, self._names = reading, names
+        self._is_pmid = self._id is not None and _find([names[self._id]], _PMIDS) == 0
         self._texts = [(keys[index], index) for index in texts]
+        if not wanted and len(texts) == 2:
+            self._texts = list(zip(("title", "abstract"), texts, strict=True))
+        elif not wanted and texts[0] == _find(names, _ABSTRACTS) and len(names) > 1:
+            reading.notes["tables read with no title; --text-column, repeated, joins columns"] += 1
         used = {self._id, *texts}
         self._other = [(name, at) for at, name in enumerate(_distinct(names)) if at not in used]
 
@@ -62,7 +79,10 @@ class Layout:
         if not any(text.strip() for _, text in parts):
             self._reading.notes["rows with no text left out"] += 1
             return None
-        id = _as_id(None if self._id is None else cells[self._id]) or self._reading.numbered(number)
+        id = _as_id(None if self._id is None else cells[self._id])
+        if self._is_pmid:  # tools write 0 or NA for none, and pandas 7.0 in a column with a gap
+            id = id.removesuffix(".0") if re.search(r"[^\D0]", id) else ""
+        id = id or self._reading.numbered(number)
         meta = {name: cells[at] for name, at in self._other if self._names[at] or cells[at]}
         if len(parts) == 1:
             return Document(id, parts[0][1], meta=meta)
@@ -80,8 +100,10 @@ def _key(name: str) -> str:
 
 
 def _find(names: Sequence[str], candidates: Iterable[str]) -> int | None:
-    keys = [_key(name) for name in names]
-    return next((keys.index(key) for key in map(_key, candidates) if key in keys), None)
+    """Letter case, spaces and underscores do not count: `abstractNote` is `Abstract Note`."""
+    keys = [_key(name).replace(" ", "") for name in names]
+    wanted = (_key(candidate).replace(" ", "") for candidate in candidates)
+    return next((keys.index(key) for key in wanted if key in keys), None)
 
 
 def _distinct(names: Sequence[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from keras_orthner.formats.building import UNTYPED, brief
 from keras_orthner.formats.source import Notes, Reading
 
 DOCUMENT_START = "-DOCSTART-"
-_TAG = re.compile(r"O|[BIESLU](?:[-_]\S.*)?")
+TAG = re.compile(r"O|[BIESLU](?:[-_]\S.*)?")
 _SPREADSHEET_QUOTED = re.compile(r'"(?:""|[^",]*,[^"]*)"')
 _TAG_HEADINGS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "bio", "iob"}
 
@@ -33,7 +33,7 @@ def recognise(head: str) -> bool:
     tagged = {
         number: row
         for number, row in enumerate(map(_fields, lines))
-        if len(row) > 1 and _TAG.fullmatch(row[-1])
+        if len(row) > 1 and TAG.fullmatch(row[-1])
     }
     if not tagged or 2 * len(tagged) < len(lines):
         return False
@@ -66,7 +66,7 @@ def read(reading: Reading) -> Iterator[Document]:
             gathered.append(sentence)
         if gathered and (sentence is None or not marked):
             count += 1
-            yield _document(reading.numbered(count), gathered, reading.notes)
+            yield to_document(reading.numbered(count), gathered, reading.notes)
             gathered = []
 
 
@@ -84,7 +84,7 @@ def _sentences(reading: Reading) -> Iterator[_Sentence | None]:
                 rows = []
             if fields:
                 yield None
-        elif len(fields) > 1 and _TAG.fullmatch(fields[-1]):
+        elif len(fields) > 1 and TAG.fullmatch(fields[-1]):
             width = width or len(fields)
             if len(fields) != width:
                 cause = f"expected {width} columns, found {len(fields)} in {brief(row)}"
@@ -121,7 +121,7 @@ def _counts_up(rows: list[list[str]]) -> bool:
     )
 
 
-def _document(id: str, sentences: list[_Sentence], notes: Notes) -> Document:
+def to_document(id: str, sentences: list[_Sentence], notes: Notes) -> Document:
     words: list[str] = []
     tokens: list[tuple[int, int]] = []
     passages: list[Passage] = []

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-import re
+import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from keras_orthner.errors import FileError
-from keras_orthner.formats import brat
-from keras_orthner.formats.registry import READABLE, named
+from keras_orthner.formats import archives, brat
+from keras_orthner.formats.names import ABOUT, LITTER, printable, stem_of
+from keras_orthner.formats.registry import suffixes_to_read
 from keras_orthner.formats.source import Notes, ReadOptions, Source, suffix_of
 
-_LITTER = re.compile(r"\.|~\$|__MACOSX$|Thumbs\.db$|desktop\.ini$|.*\.conf$")
-_ABOUT = re.compile(r"(readme|licen[cs]e|notice|copying)\b", re.IGNORECASE)
 _STANDARD_INPUT = Path("stdin")
 
 
@@ -43,7 +43,7 @@ def find_sources(
     stems = [stem_of(relative) for _, relative in found.values()]
     uses = Counter(stems)
     return [
-        Source(path, relative, _printable(stem if uses[stem] == 1 else str(path or "-")))
+        Source(path, relative, printable(stem if uses[stem] == 1 else str(path or "-")))
         for (path, relative), stem in zip(found.values(), stems, strict=True)
     ]
 
@@ -52,19 +52,45 @@ def refuse_overwriting(output: Path | None, sources: Iterable[Source]) -> None:
     """Raise if the output is one of the inputs, by whatever name."""
     if output is None or not output.is_file():
         return
-    written = output.stat()
-    for source in sources:
-        files = [source.path or 0, *brat.annotation_files(source.path)]
+    if _source_among(sources, [output.stat()]):
+        raise FileError(output, None, "the output is also an input", "Give another --output")
+
+
+def refuse_redirection(sources: Iterable[Source]) -> None:
+    """Raise if standard output goes to an input, which would then never end."""
+    if source := _source_among(sources, _regular_files(1)):
+        cause = "this input is also where standard output goes"
+        raise FileError(str(source), None, cause, "Redirect to a file that is not an input")
+
+
+def _source_among(sources: Iterable[Source], files: list[os.stat_result]) -> Source | None:
+    for source in sources if files else ():
         # os.stat also takes standard input's descriptor.
-        if any(os.path.samestat(written, status) for status in map(os.stat, files)):
-            raise FileError(output, None, "the output is also an input", "Give another --output")
+        parts = [source.path or 0, *brat.annotation_files(source.path)]
+        if any(_is_among(part, files) for part in parts):
+            return source
+    return None
+
+
+def _regular_files(*descriptors: int) -> list[os.stat_result]:
+    found = []
+    for descriptor in descriptors:
+        with suppress(OSError):
+            found.append(os.fstat(descriptor))
+    return [status for status in found if stat.S_ISREG(status.st_mode)]
+
+
+def _is_among(file: Path | int, files: list[os.stat_result]) -> bool:
+    with suppress(OSError):  # a broken link is reported when it is read
+        return any(os.path.samestat(os.stat(file), other) for other in files)  # noqa: PTH116
+    return False
 
 
 def _walk(root: Path, options: ReadOptions, notes: Notes) -> Iterator[Path]:
-    if options.format:  # any format may be saved as .txt, or with no extension
-        wanted = {"", ".txt", *named(options.format, READABLE).suffixes}
-    else:
-        wanted = {suffix for format in READABLE.values() for suffix in format.suffixes}
+    wanted = suffixes_to_read(options)
+    if not options.annotated:  # a corpus often lies beside the archive that it came in
+        wanted.update(archives.SUFFIXES)
+    redirected = _regular_files(1, 2)
     seen = set()
     for folder, folders, names in os.walk(root, onerror=_raise, followlinks=True):
         real = os.path.realpath(folder)
@@ -72,16 +98,18 @@ def _walk(root: Path, options: ReadOptions, notes: Notes) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not _LITTER.match(name))
+        folders[:] = sorted(name for name in folders if not LITTER.match(name))
         for name in sorted(names):
             file = Path(folder, name)
-            if _LITTER.match(name):
+            if LITTER.match(name):
                 continue
-            about = _ABOUT.match(name) and not brat.annotation_files(file)
-            if suffix_of(file) in wanted and not about:
-                yield file
-            else:
+            about = ABOUT.match(name) and not brat.annotation_files(file)
+            if suffix_of(file) not in wanted or about:
                 notes["files in folders passed over for their name or extension"] += 1
+            elif _is_among(file, redirected):
+                notes["files in folders passed over for being this command's output"] += 1
+            else:
+                yield file
 
 
 def _raise(error: OSError) -> None:
@@ -97,14 +125,3 @@ def _text_of(file: Path) -> Path:
         cause = f"its text, {file.stem}.txt, is missing"
         raise FileError(file, None, cause, "Put it beside this file")
     return text
-
-
-def stem_of(relative: Path) -> str:
-    """The path without `.gz` and its extension."""
-    name = re.sub(r"(?i)\.gz$", "", relative.as_posix())
-    return name[: len(name) - len(suffix_of(relative))]
-
-
-def _printable(name: str) -> str:
-    """A file's name need not be Unicode, but an id must be."""
-    return os.fsencode(name).decode(errors="backslashreplace")

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
-from keras_orthner.formats import columns, mention_table
+from keras_orthner.formats import columns, hugging_face, jsonl, mention_table
 from keras_orthner.formats.building import brief, one_line
 from keras_orthner.formats.files import whole_file
+from keras_orthner.formats.json_values import Value
 from keras_orthner.formats.source import Notes, Reading
 
 _ROWS_READ = 256
@@ -41,6 +44,13 @@ def read(reading: Reading) -> Iterator[Document]:
 def _documents(reading: Reading, table: Any) -> Iterator[Document]:
     names, wanted = table.schema_arrow.names, reading.options.text_columns
     texts = columns.text_columns(names, wanted)
+    tokenised = not wanted and any(name in hugging_face.TOKENS for name in names)
+    tagged = any(name in hugging_face.TAGS for name in names)
+    if tokenised and tagged and (reading.options.annotated or not texts):
+        yield from jsonl.read_values(reading, _sentences(reading, table))
+        return
+    if reading.options.annotated:
+        raise reading.error(None, "this table holds no annotations", "Give annotated files")
     if not texts:
         cause = f"there is no column {columns.needed(wanted)} among {brief(names)}"
         raise reading.error(None, cause, "Name the text's column with --text-column")
@@ -51,16 +61,36 @@ def _documents(reading: Reading, table: Any) -> Iterator[Document]:
         if types[index] not in (arrow.large_string(), arrow.null()):
             cause = f"the column {names[index]!r} holds {table.schema_arrow.types[index]}"
             raise reading.error(None, cause, "Name a column of strings with --text-column")
-    number = 0
+    for number, row in enumerate(_rows(reading, table), start=1):
+        if document := layout.document(number, row):
+            yield document
+
+
+def _sentences(reading: Reading, table: Any) -> Iterator[Value]:
+    """Hugging Face's tokens and tags. It stores the names of numbered tags with the schema."""
+    schema = table.schema_arrow
+    key = next(name for name in hugging_face.TAGS if name in schema.names)
+    names: dict[int, Any] = {}
+    with suppress(LookupError, TypeError, ValueError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"][key]
+        label = features[0] if isinstance(features, list) else features["feature"]
+        names = {} if reading.options.tag_names else dict(enumerate(label["names"]))
+    for number, row in enumerate(_rows(reading, table), start=1):
+        record = dict(zip(schema.names, row, strict=True))
+        if isinstance(tags := record[key], list):
+            record[key] = [names.get(tag, tag) if type(tag) is int else tag for tag in tags]
+        yield Value(number, number, record)
+
+
+def _rows(reading: Reading, table: Any) -> Iterator[list[Any]]:
+    types = [_json_type(field.type) for field in table.schema_arrow]
     for batch in table.iter_batches(_ROWS_READ, use_threads=False):
         values = [
             [None] * len(batch) if kind is None else column.cast(kind).to_pylist()
             for column, kind in zip(batch.columns, types, strict=True)
         ]
         for row in zip(*values, strict=True):
-            number += 1
-            if document := layout.document(number, [_without_nan(cell) for cell in row]):
-                yield document
+            yield [_without_nan(cell) for cell in row]
     reading.notes["Parquet columns that JSON cannot hold, read as null"] += types.count(None)
 
 

@@ -16,19 +16,26 @@ from keras_orthner.formats import (
     brat,
     conll,
     conll_writer,
+    foreign,
+    hugging_face,
     jats,
+    json_values,
     jsonl,
-    markup,
+    label_studio,
     medline,
     mention_table,
     page,
     parquet,
+    prodigy,
     pubmed,
     pubtator,
+    references,
     table,
     text,
+    webanno,
+    workbook,
 )
-from keras_orthner.formats.source import Notes, Reading, suffix_of
+from keras_orthner.formats.source import Notes, Reading, ReadOptions, suffix_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +58,10 @@ class Format:
     mention_rows: bool = False
 
 
+def _export(name: str, suffixes: tuple[str, ...], export: references.Export) -> Format:
+    return Format(name, suffixes, export.read, export.recognise)
+
+
 # In the order in which they are recognised: the most particular first.
 _FORMATS = (
     Format(
@@ -58,9 +69,11 @@ _FORMATS = (
         (".parquet",),
         parquet.read,
         parquet.recognise,
+        annotated=True,
         save=parquet.save,
         mention_rows=True,
     ),
+    Format("excel", workbook.SUFFIXES, workbook.read),
     Format("bioc-xml", (".xml", ".bioc"), bioc_xml.read, bioc_xml.recognise, True, bioc_xml.render),
     Format("pubmed-xml", (".xml",), pubmed.read, pubmed.recognise),
     Format("jats", (".nxml", ".xml"), jats.read, jats.recognise),
@@ -68,8 +81,18 @@ _FORMATS = (
     Format(
         "jsonl", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.recognise, True, jsonl.render
     ),
+    Format("json", (".json",), jsonl.read, json_values.recognise, True, jsonl.render_array),
+    # These are told apart record by record, so they have one reader.
+    Format("label-studio", (".json",), jsonl.read, None, True, label_studio.render),
+    Format("prodigy", (".jsonl",), jsonl.read, None, True, prodigy.render),
+    Format("hugging-face", (".jsonl", ".json"), jsonl.read, None, True, hugging_face.render),
+    Format("webanno", (".tsv",), webanno.read, webanno.recognise, True),
     Format("medline", (".nbib", ".medline"), medline.read, medline.recognise),
     Format("pubtator", (".pubtator",), pubtator.read, pubtator.recognise, True, pubtator.render),
+    _export("ris", (".ris",), references.RIS),
+    _export("endnote", (".enw",), references.ENDNOTE),
+    _export("web-of-science", (".ciw",), references.WEB_OF_SCIENCE),
+    _export("refworks", (), references.REFWORKS),
     Format(
         "csv",
         (".csv",),
@@ -100,6 +123,8 @@ _FORMATS = (
 )
 READABLE = {format.name: format for format in _FORMATS if format.read}
 WRITABLE = {format.name: format for format in _FORMATS if format.render or format.save}
+# What these extensions imply once the content has proved not to be their first format's.
+_UNRECOGNISED = {".json": "json", ".tsv": "tsv", ".xls": "tsv"}
 
 
 def named(name: str, formats: dict[str, Format]) -> Format:
@@ -108,38 +133,37 @@ def named(name: str, formats: dict[str, Format]) -> Format:
     return formats[name]
 
 
+def suffixes_to_read(options: ReadOptions) -> set[str]:
+    """The extensions of the files that a folder or an archive gives."""
+    if options.format:  # any format may be saved as .txt, or with no extension
+        return {"", ".txt", *named(options.format, READABLE).suffixes}
+    formats = [format for format in READABLE.values() if format.annotated or not options.annotated]
+    return {".txt", *(suffix for format in formats for suffix in format.suffixes)}
+
+
 def input_format(reading: Reading) -> Format:
     """The format that the options name; else that of the content; else that of the extension."""
     if reading.options.format:
         return named(reading.options.format, READABLE)
     if brat.annotation_files(reading.source.path):
         return READABLE["brat"]
-    implied = _by_suffix(reading.source.relative, READABLE)
-    if implied is READABLE["text"]:  # any format may be saved as .txt
-        implied = None
+    if workbook.is_office(reading):
+        return READABLE["excel"]
     for format in READABLE.values():
         if format.recognise and format.recognise(reading.head):
             return format
-    _refuse_unknown(reading)
-    if reading.options.text_columns and not implied:
+    foreign.refuse_binary(reading)
+    foreign.refuse_markup(reading)
+    suffix = suffix_of(reading.source.relative)
+    implied = READABLE.get(_UNRECOGNISED.get(suffix, "")) or _by_suffix(
+        reading.source.relative, READABLE
+    )
+    if implied and implied is not READABLE["text"]:
+        return implied
+    if reading.options.text_columns:
         return READABLE["csv"]
-    return implied or READABLE["text"]
-
-
-def _refuse_unknown(reading: Reading) -> None:
-    """Refuse what would otherwise be misread as plain text."""
-    head = reading.head
-    if head.startswith(("%PDF", "PK\x03\x04", "{\\rtf")):
-        remedy = "Unpack it, or save it as plain text or CSV"
-        raise reading.error(None, "this is an archive, a PDF or an office file", remedy)
-    if "\0" in head:
-        cause = "this holds NUL characters, as binary files and UTF-16 do"
-        raise reading.error(None, cause, "Give --encoding utf-16-le, or the format with --from")
-    root = markup.root_name(head)
-    declared = head.lstrip().lower().startswith(("<?xml", "<!doctype", "<html"))
-    if root and (declared or suffix_of(reading.source.relative) == ".xml"):
-        cause = f"<{root}> is not the root of BioC, PubMed or JATS XML"
-        raise reading.error(None, cause, "Give one of those, or --from text to read it as it is")
+    foreign.refuse_structured(reading)
+    return READABLE["text"]
 
 
 def output_format(

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from keras_orthner.documents import Document
 from keras_orthner.formats import columns, conll
 from keras_orthner.formats.building import brief
-from keras_orthner.formats.source import Reading, suffix_of
+from keras_orthner.formats.source import MAX_RECORD, Reading, suffix_of
 
 _DELIMITERS = ",;\t|"
-_LINES_ABOVE_HEADER = 30
 
 
 class _Header(NamedTuple):
@@ -35,9 +34,9 @@ def recognise(head: str) -> bool:
 
 
 def read(reading: Reading) -> Iterator[Document]:
-    csv.field_size_limit(2**31 - 1)  # the default is less than a full text
+    csv.field_size_limit(MAX_RECORD)  # the default is less than a full text
     lines = (line for _, line in reading.pieces())
-    top = list(islice(lines, _LINES_ABOVE_HEADER))
+    top = list(islice(lines, columns.ROWS_ABOVE_HEADER))
     if not "".join(top).strip():
         return
     header = _header(reading, top)
@@ -85,7 +84,7 @@ def _header(reading: Reading, top: list[str]) -> _Header:
     # A heading above the table, such as "Title,My search", names fewer columns than the header.
     header = max(headers, key=lambda header: sum(map(bool, header.names)))
     if above := sum(bool(line.strip(f'{_DELIMITERS}" \r\n')) for line in top[: header.line - 1]):
-        reading.notes["rows above a table's header left out"] += above
+        reading.notes[columns.ABOVE_HEADER] += above
     return header
 
 
@@ -103,17 +102,42 @@ def _rows(
     rows = csv.reader(
         watched(), delimiter=header.delimiter, strict=True, skipinitialspace=header.padded
     )
-    line = header.line + 1
+    line, tabbed = header.line + 1, header.delimiter == "\t"
     while True:
         try:
             cells = next(rows)
         except StopIteration:
             return
         except csv.Error as error:
-            if header.delimiter != "\t" or len(taken) > 1:
+            if not tabbed or (len(taken) > 1 and not all(_whole_rows(taken, header))):
                 remedy = "Close the quotes, and double each quotation mark inside them"
                 raise reading.error(line, f"this row cannot be read ({error})", remedy) from None
-            cells = taken[0].rstrip("\r\n").split("\t")  # most TSV does not quote
-        yield line, cells
+            cells = None
+        if cells is not None and len(taken) > 1:
+            # In a cell that truly has several lines, only the first and the last hold other cells.
+            first, *others = _whole_rows(taken, header)
+            if tabbed and len(header.names) > 1 and first and all(others):
+                cells = None
+            elif first and (any(others) if tabbed else len(header.names) > 1 and all(others)):
+                reading.notes["quoted cells whose lines look like rows, read as one cell"] += 1
+        if cells is not None:
+            yield line, cells
+        else:  # most TSV does not quote, so a quotation mark is part of the text
+            if len(taken) > 1:
+                reading.notes["quotation marks that would join rows, read as text"] += 1
+            yield from enumerate(map(_cells_of_line, taken), line)
         line += len(taken)
         taken.clear()
+
+
+def _whole_rows(lines: Sequence[str], header: _Header) -> list[bool]:
+    """Whether each line that a quotation mark joins would be a whole row without it."""
+    wanted = len(header.names) - 1
+    return [line.count(header.delimiter) == wanted for line in lines if line.strip("\r\n")]
+
+
+def _cells_of_line(line: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter="\t", strict=True), [])
+    except csv.Error:
+        return line.rstrip("\r\n").split("\t")

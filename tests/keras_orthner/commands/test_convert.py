@@ -1,7 +1,11 @@
+import gzip
 import json
 import os
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 
 import pytest
 
@@ -88,3 +92,46 @@ for command in ([], ["tag"], ["evaluate"], ["convert"]):
 assert "tensorflow" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def convert_into(file, *paths, cwd, **options):
+    command = [sys.executable, "-m", "keras_orthner", "convert", *paths]
+    with file.open("a") as output:
+        return subprocess.run(
+            command, cwd=cwd, stdout=output, stderr=subprocess.PIPE, text=True, **options
+        )
+
+
+def test_a_folder_does_not_give_the_file_that_is_being_printed_to(tmp_path):
+    (tmp_path / "a.txt").write_text("gout " * 5000)  # enough to be flushed before z is read
+    result = convert_into(tmp_path / "z.jsonl", ".", cwd=tmp_path, check=True)
+    assert len((tmp_path / "z.jsonl").read_text().splitlines()) == 1
+    assert "this command's output: 1" in result.stderr
+
+
+@pytest.mark.parametrize("path", ["in.jsonl", "-"])
+def test_appending_to_an_input_is_refused(convert, tmp_path, path):
+    with (tmp_path / "in.jsonl").open() as stdin:
+        result = convert_into(tmp_path / "in.jsonl", path, cwd=tmp_path, stdin=stdin)
+    assert_one_line_error(result, "where standard output goes")
+    assert (tmp_path / "in.jsonl").read_text(encoding="utf-8") == ROW
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_draft(tmp_path, number):
+    command = [sys.executable, "-m", "keras_orthner", "convert", "--output", "out.jsonl"]
+    heard = partial(signal.signal, number, signal.SIG_DFL)  # the tests may run under nohup
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdin=subprocess.PIPE, preexec_fn=heard
+    ) as process:
+        while not any(tmp_path.iterdir()) and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert process.wait() == 128 + number
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_tagging_refuses_a_long_text_before_it_loads_a_model(tmp_path):
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"gout\n" * 300_000 + b"\xff"))
+    result = run_module("keras_orthner", "tag", "a.txt.gz", "--model", "absent", cwd=tmp_path)
+    assert_one_line_error(result, "a.txt.gz", "1,000,000 characters")

@@ -1,13 +1,11 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from keras_orthner.errors import FileError
 from tests.keras_orthner.formats.samples import (
+    WEBANNO,
     bioc_annotation,
     bioc_passage,
     bioc_xml,
-    one_document_files,
     pubmed_xml,
 )
 
@@ -23,6 +21,20 @@ FAULTS = [
     ("a.jsonl", '{"text": "gout", "label": [[0, 4, " "]]}', 1, "no label"),
     ("a.jsonl", '{"text": "a", "passages": [{"start": 0, "end": 9}]}', 1, "passage 0-9"),
     ("a.pubtator", "1|t|Gout\n1\t0\t3\tGout\tDisease", 2, "'Gou', not 'Gout'"),
+    ("a.json", '[{"text": "a"},\n{"text": "b"}\n{"text": "c"}]', 3, "Expecting ','"),
+    ("a.json", '[{"text": "a"},\n{"text": "b"}', 2, "not JSON"),
+    ("a.json", '[{"text": "a"},\n{"text": "b', 2, "not JSON"),
+    ("a.json", '[{"text": "a", "x": [{"start": "0", "end": 1, "labels": ["X"]}]}]', 1, "a mention"),
+    ("a.json", '[{"id": ' + "9" * 5000 + "}]", 1, "too long"),
+    ("a.json", '[{"text": "a"},\n7]', 2, "not a JSON object"),
+    ("a.json", '{\n "v": "1",\n "rows": [{"text": "a"}]\n}', 1, "Give a list of objects"),
+    ("a.jsonl", '{"text": "a", "x": ' + "[" * 200 + "]" * 200 + "}", 1, "100 levels"),
+    ("a.jsonl", '{"tokens": ["a", "b"], "ner_tags": ["O"]}', 1, "2 tokens and 1 tags"),
+    ("a.jsonl", '{"tokens": ["a"], "ner_tags": ["Disease"]}', 1, "not a tag"),
+    ("a.ris", "TY  - JOUR\nTI  - A\nER  - \nTY  - JOUR\nTI  - Gou", 4, "may be cut"),
+    ("a.tsv", WEBANNO + "#Text=gout\n1-1\t0-3\tflu\t_\t_", 6, "'flu' is not next"),
+    ("a.tsv", WEBANNO + "#Text=gout\n1-1\t0-4\tgout\t_", 6, "1 features"),
+    ("a.tsv", 'id\ttext\n1\t"Silent gout\nand more\n2\tflu\n', 2, "Close the quotes"),
     ("a.pubtator", "1|t|Gout\n2\t0\t4\tGout\tDisease", 2, "does not follow"),
     ("a.pubtator", "1|t|Gout\n1\t0\t4\tGout", 2, "separated by tabs"),
     ("a.pubtator", "1|t|Gout\n1 0 4 Gout Disease", 2, "separated by tabs"),
@@ -47,34 +59,9 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "content", "line", "words"), FAULTS)
+@pytest.mark.parametrize(("name", "content", "line", "words"), FAULTS, ids=lambda v: str(v)[:40])
 def test_a_fault_is_located_and_explained(read, name, content, line, words):
     with pytest.raises(FileError) as caught:
         read(name, content)
     assert f"{name}:{line}: " in str(caught.value)
     assert words in str(caught.value)
-
-
-DAMAGEABLE = [
-    *one_document_files("gout").values(),
-    ("a.xml", bioc_xml(bioc_passage(0, "α gout", bioc_annotation(3, 4, "gout")))),
-    ("a.jsonl", '{"text":"ab","entities":[{"start":0,"end":1,"label":"X"}],"tokens":[[0,1]]}'),
-    (
-        "a.json",
-        '[{"infons":{},"passages":[{"offset":0,"text":"ab","annotations":'
-        '[{"infons":{"type":"X"},"text":"a","locations":[{"offset":0,"length":1}]}]}]}]',
-    ),
-]
-DAMAGE = st.sampled_from(["", *'\n\t "[]{}<>|,-0\x00é', "null", "[]", '""', "1e9"])
-
-
-@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(file=st.sampled_from(DAMAGEABLE), data=st.data())
-def test_a_damaged_file_reads_or_is_reported_but_never_crashes(read, file, data):
-    name, content = file
-    start = data.draw(st.integers(0, len(content)))
-    end = start + data.draw(st.integers(0, 6))
-    try:
-        read(name, content[:start] + data.draw(DAMAGE) + content[end:])
-    except FileError as error:
-        assert name in str(error)

@@ -73,3 +73,41 @@ def test_a_bad_concept_is_an_error(read, concept):
     mention = {"start": 0, "end": 4, "label": "X", "concepts": [concept]}
     with pytest.raises(OrthnerError, match="is not a concept"):
         read("a", json.dumps({"text": "gout", "entities": [mention]}))
+
+
+def test_unknown_keys_of_mentions_and_concepts_are_counted(read, notes):
+    concept = {"id": "X:1", "source": "a"}
+    mention = {"start": 0, "end": 4, "label": "X", "negated": True, "concepts": [concept]}
+    read("a", json.dumps({"text": "gout", "entities": [mention, mention]}))
+    assert notes == {
+        "mentions whose 'negated' was left out": 2,
+        "concepts whose 'source' was left out": 2,
+    }
+
+
+def test_spans_under_an_unknown_key_are_noted(read, notes):
+    assert not read("a", '{"text": "gout", "found": [{"start": 0, "end": 4}]}')[0].entities
+    assert notes == {"records whose spans in 'found' were kept as metadata": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("[]", []),
+        ('[{"text": "gout"}, {"text": "flu"}]', ["gout", "flu"]),
+        ('[{"text": "gout"}]\n\ufeff[{"text": "flu"}]', ["gout", "flu"]),
+        ('{\n  "text": "gout"\n}\n{\n  "text": "flu"\n}\n', ["gout", "flu"]),
+        ('["gout", "flu"]', ["gout", "flu"]),
+        ('[["gout", {"entities": [[0, 4, "X"]]}]]', ["gout"]),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl", "a.txt"])
+def test_json_in_any_layout(read, name, content, texts):
+    assert [document.text for document in read(name, content)] == texts
+
+
+@pytest.mark.parametrize("shift", range(0, 48, 3))
+def test_an_array_is_read_across_the_ends_of_its_blocks(read, shift):
+    records = [{"text": "x" * (65_480 + shift)}, {"text": "𝛽", "a": [True, -1.5e-7, None]}] * 2
+    documents = read("a.json", json.dumps(records))
+    assert [{"text": document.text, **document.meta} for document in documents] == records

@@ -44,10 +44,11 @@ def written_and_read(documents, format):
         return list(read_documents([path]))
 
 
-@given(corpora())
-@example([CRLF])
-def test_jsonl_keeps_everything(documents):
-    assert written_and_read(documents, "jsonl") == documents
+@pytest.mark.parametrize("format", ["jsonl", "json", "label-studio", "prodigy"])
+@given(documents=corpora())
+@example(documents=[CRLF])
+def test_json_keeps_everything(format, documents):
+    assert written_and_read(documents, format) == documents
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 import gzip
+import lzma
 import pickle
 
 import pytest
 
 from keras_orthner import OrthnerError
 from keras_orthner.formats import read_documents
-from tests.keras_orthner.formats.samples import one_document_files
+from keras_orthner.formats.source import ReadOptions
+from tests.keras_orthner.formats.samples import one_document_files, zip_of
 
 WORD = "β-thalassaemia"
 FILES = one_document_files(WORD)
@@ -62,6 +64,10 @@ def test_a_cut_gzip_is_an_error(read, format, kept):
         "<5 mg eased gout",
         "[Gout in men].",
         "{gout}",
+        '["Silent" gout].',
+        "PT 12 s\nTI weighted images\nER visit\n",
+        "Name:\tA\nAge:\t70\nPlan:\trest\n",
+        "<b>Gout</b> hurts.",
     ],
 )
 def test_prose_is_one_untouched_document(read, text):
@@ -80,7 +86,22 @@ def test_lines_are_documents_on_request(read):
         ("a.xlsx", "PK\x03\x04", "office file"),
         ("a.txt", "gout".encode("utf-16-le"), "--encoding utf-16"),
         ("a.xml", "<TEI>gout</TEI>", "<TEI> is not the root"),
+        ("a.txt", "<xml><records><record>gout</record></records></xml>", "<xml> is not the root"),
+        ("a.txt", "% Encoding: UTF-8\n\n@Article{roe,\n  title = {Gout}\n}", "this is BibTeX"),
+        ("a.txt", "<1>\nUI  - 7\nTI  - Gout\n", "Ovid"),
+        ("a.txt", "Record #1 of 2\r\nID: CN-1\r\nTI: Gout\r\n", "Cochrane"),
+        ("a.txt", "Scopus\nEXPORT DATE: 1 May 2020\n\nRoe A.\n", "Scopus"),
+        ("a.txt", "1. J Gout. 2020;1:1.\n\nGout.\n\nPMID: 7\n", "PubMed's abstract text"),
+        ("a.txt", "1\tGout" + "\t_" * 8 + "\n2\thurts" + "\t_" * 8, "CoNLL-U"),
+        ("a.txt", ">p53\n" + "MEEPQSDPSV" * 6, "FASTA"),
+        ("a.txt", "\\documentclass{article}", "LaTeX"),
+        ("a.txt", "1\tGout hurts.\n2\tFlu.\n3\tAsthma.\n", "this is a table"),
+        ("a.tar.xz", lzma.compress(b"gout"), "xz"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0", "a picture"),
+        ("a.docx", zip_of({"[Content_Types].xml": "", "word/document.xml": ""}), "a Word document"),
+        ("a.bin", b"\x01\0\0\0\0\0gout", "as binary files do"),
     ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
 def test_what_is_not_text_is_refused(read, name, content, message):
     with pytest.raises(OrthnerError, match=message):
@@ -119,7 +140,10 @@ def test_paths_are_checked_before_anything_is_read(tmp_path):
         read_documents([tmp_path])
 
 
-@pytest.mark.parametrize("format", ["jsonl", "pubtator", "conll", "medline", "csv", "pubmed-xml"])
+@pytest.mark.parametrize(
+    "format",
+    ["jsonl", "pubtator", "conll", "medline", "csv", "pubmed-xml", "json", "ris", "webanno"],
+)
 def test_readers_stream(tmp_path, format):
     name, content = FILES[format]
     if format == "pubmed-xml":
@@ -129,3 +153,21 @@ def test_readers_stream(tmp_path, format):
     assert next(documents).text == WORD
     with pytest.raises(OrthnerError):
         list(documents)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "repeated"),
+    [
+        ("a.txt", "", "gout\n"),
+        ("a.jsonl", '{"text": "', "gout "),
+        ("a.json", '[{"text": "', "gout "),
+        ("a.ris", "TY  - JOUR\nAB  - ", "gout\n"),
+    ],
+)
+def test_an_endless_record_is_refused_before_its_end(read, monkeypatch, name, start, repeated):
+    for module in ("source", "json_values", "references"):
+        monkeypatch.setattr(f"keras_orthner.formats.{module}.MAX_RECORD", 100_000)
+    options = ReadOptions(longest_text=100_000)
+    monkeypatch.setattr("keras_orthner.formats.reading.ReadOptions", lambda *_, **__: options)
+    with pytest.raises(OrthnerError, match="over the limit"):  # the bad byte is never reached
+        read(name + ".gz", gzip.compress((start + repeated * 100_000).encode() + b"\xff"))

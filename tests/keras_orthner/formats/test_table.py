@@ -54,3 +54,53 @@ def test_mentions_are_never_formulas(tmp_path, text, name, delimiter):
             [f"'{text}", "0", str(len(text)), f"'{text}", f"'{text}", "0.5"],
             ["2", "0", "5", "X", 'a,"β"', ""],
         ]
+
+
+@pytest.mark.parametrize("none", ["0", "0.0", "NA", ""])
+def test_a_missing_pmid_is_no_id(read, notes, none):
+    documents = read("a.csv", f"pubmed id,title\n{none},Gout\n{none},Flu\n7.0,Mumps\n")
+    assert [document.id for document in documents] == ["a-1", "a-2", "7"]
+    assert not notes
+
+
+def test_repeated_ids_are_counted(read, notes):
+    assert [d.id for d in read("a.csv", "id,text\n0,Gout\n0,Flu\n")] == ["0", "0"]
+    assert notes == {"documents with the id of an earlier one": 1}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Title,Abstract Note",
+        "title,abstractNote",
+        "Title Primary,Abstract",
+        "primary_title,notes_abstract",
+        "ArticleTitle,AbstractText",
+        "Item Title,Abstract",
+    ],
+)
+def test_each_tool_names_the_title_its_own_way(read, header):
+    (document,) = read("a.csv", f"Publication Title,{header}\nLung Cancer,Gout,It hurts.\n")
+    assert document.text == "Gout It hurts."
+    assert [passage.type for passage in document.passages] == ["title", "abstract"]
+
+
+def test_an_abstract_beside_no_known_title_is_noted(read, notes):
+    assert read("a.csv", "Titel,Abstract\nGicht,It hurts.\n")[0].text == "It hurts."
+    assert "no title" in next(iter(notes))
+
+
+@pytest.mark.parametrize("third", ['A tumour of 5"', "A tumour", 'A 5" tumour'])
+def test_a_stray_quotation_mark_joins_no_rows_of_tsv(read, third):
+    documents = read("a.tsv", f'id\ttext\n1\t"Silent gout\n2\tAsthma\n3\t{third}\n4\tflu\n')
+    assert [d.text for d in documents] == ['"Silent gout', "Asthma", third, "flu"]
+
+
+def test_a_quoted_cell_of_tsv_may_have_several_lines(read, notes):
+    assert [d.text for d in read("a.tsv", 'id\ttext\n1\t"Gout\n\nhurts"\n')] == ["Gout\n\nhurts"]
+    assert not notes
+
+
+def test_quotes_that_may_have_joined_rows_of_csv_are_noted(read, notes):
+    assert len(read("a.csv", 'id,text\n1,"Silent gout\n2,A tumour of 5"\n')) == 1
+    assert "look like rows" in next(iter(notes))

@@ -1,68 +1,41 @@
-"""CPU time and peak memory of `orthner convert` as the number of abstracts grows.
+"""CPU time and peak memory of `orthner convert`, for every reader, as the input grows.
 
-    python benchmarks/convert.py [--sizes 30000 300000] [--pairs pubmed-xml:jsonl ...]
+    python -m benchmarks.convert [--sizes 3000 30000] [--pairs pubmed-xml:jsonl ...]
 
 The abstracts are made up: about 1,500 characters and, where the format holds them, 10 mentions.
-The PubMed records have none of the authors and references that make real ones slower to parse.
+The records have none of the authors and references that make real ones slower to parse.
+Start-up, measured as the time for one abstract, is taken off each time.
 """
 
 from __future__ import annotations
 
 import argparse
 import os
-import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from multiprocessing import get_context
 from pathlib import Path
 
-from keras_orthner import Document, Entity, Passage
-from keras_orthner.formats import write_documents
-from keras_orthner.formats.files import write_text
+from benchmarks.convert_inputs import ARCHIVES, write_input
+from keras_orthner.formats.registry import READABLE
 
-WORDS = ("patients", "with", "gout", "had", "raised", "levels", "of", "IL-6", "and", "p53", "in")
-
-
-def abstracts(count: int) -> Iterator[Document]:
-    chance = random.Random(0)
-    bodies = [" ".join(chance.choices(WORDS, k=290)) + " TNF-α." for _ in range(100)]
-    for number in range(count):
-        title = f"Study {number} of gout."
-        text = f"{title} {bodies[number % len(bodies)]}"
-        starts = sorted({text.index("gout", place) for place in range(0, 1000, 100)})
-        yield Document(
-            str(number),
-            text,
-            tuple(Entity(start, start + 4, "Disease", "gout") for start in starts),
-            (Passage(0, len(title), "title"), Passage(len(title) + 1, len(text), "abstract")),
-        )
-
-
-def pubmed_xml(documents: Iterator[Document]) -> Iterator[str]:
-    yield "<PubmedArticleSet>\n"
-    for document in documents:
-        title, abstract = (document.text[start:end] for start, end, _ in document.passages)
-        yield (
-            f"<PubmedArticle><MedlineCitation><PMID>{document.id}</PMID><Article>"
-            "<Journal><JournalIssue><PubDate><Year>2020</Year></PubDate></JournalIssue></Journal>"
-            f"<ArticleTitle>{title}</ArticleTitle>"
-            f"<Abstract><AbstractText>{abstract}</AbstractText></Abstract>"
-            "</Article></MedlineCitation></PubmedArticle>\n"
-        )
-    yield "</PubmedArticleSet>\n"
+_BY_TOKEN = ("conll", "hugging-face", "webanno")  # these get a tenth as many abstracts
 
 
 def measure(source: str, target: str, count: int) -> tuple[float, float]:
     """The command's CPU seconds and peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
         given, output = Path(folder, "in"), Path(folder, "out")
-        if source == "pubmed-xml":
-            write_text(given, pubmed_xml(abstracts(count)))
-        else:
-            write_documents(abstracts(count), given, format=source)
+        # In a process of its own, because a child inherits its parent's peak.
+        writer = get_context("fork").Process(target=write_input, args=(given, source, count))
+        writer.start()
+        writer.join()
         command = ["convert", str(given), "--to", target, "--output", str(output)]
-        with subprocess.Popen([sys.executable, "-m", "keras_orthner", *command]) as process:
+        if source not in ARCHIVES:
+            command += ["--from", source]
+        program = [sys.executable, "-m", "keras_orthner"]
+        with subprocess.Popen([*program, *command], stderr=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"The conversion from {source} to {target} failed.")
@@ -72,17 +45,22 @@ def measure(source: str, target: str, count: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure `orthner convert`.")
-    parser.add_argument("--sizes", nargs="+", type=int, default=[30_000, 300_000])
-    parser.add_argument(
-        "--pairs", nargs="+", default=["pubmed-xml:jsonl", "jsonl:pubtator"], metavar="FROM:TO"
-    )
+    parser.add_argument("--sizes", nargs="+", type=int, default=[3_000, 30_000])
+    every_reader = [f"{name}:jsonl" for name in (*READABLE, *ARCHIVES)]
+    parser.add_argument("--pairs", nargs="+", default=every_reader, metavar="FROM:TO")
     arguments = parser.parse_args()
     print("| From | To | Abstracts | CPU seconds | Peak MB |\n|---|---|---:|---:|---:|")
     for pair in arguments.pairs:
         source, _, target = pair.partition(":")
-        for count in arguments.sizes:
-            seconds, peak = measure(source, target, count)
-            print(f"| {source} | {target} | {count:,} | {seconds:.1f} | {peak:.0f} |", flush=True)
+        counts = [max(size // 10, 1) if source in _BY_TOKEN else size for size in arguments.sizes]
+        start_up, _ = measure(source, target, 1)
+        results = [measure(source, target, count) for count in counts]
+        columns = (
+            [f"{count:,}" for count in counts],
+            [f"{max(seconds - start_up, 0):.2f}" for seconds, _ in results],
+            [f"{peak:.0f}" for _, peak in results],
+        )
+        print(f"| {source} | {target} | {' | '.join(map(' / '.join, columns))} |", flush=True)
 
 
 if __name__ == "__main__":

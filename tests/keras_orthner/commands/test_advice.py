@@ -43,7 +43,7 @@ CASES = [
         "é",
     ),
     *(
-        Case("a.csv", "text\ngout".encode(name), f"--encoding {name}.", f"--encoding {name}")
+        Case("a.csv", "text\ngout".encode(name), f"Give --encoding {name}.", f"--encoding {name}")
         for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
     ),
     Case(
@@ -52,7 +52,7 @@ CASES = [
         "--encoding utf-16.",
         "--encoding utf-16",
     ),
-    Case("a.bib", BIBTEX, "with --from text to read it as it is", "--from text", BIBTEX),
+    Case("a.bib", BIBTEX, "name the file with --from text to read it", "--from text", BIBTEX),
     Case("a.xml", "<p>gout</p>", "--from text", "--from text", "<p>gout</p>"),
     Case("a.txt", TABLE, "and name the text's column with --text-column, or", "--text-column note"),
     Case(

@@ -61,6 +61,7 @@ setup(
             "pytest-xdist",
             "seqscore",
             "trustme",
+            "xlwt",
         ],
         "lint": ["import-linter", "mypy", "ruff"],
     },

@@ -65,14 +65,28 @@ def claim(run: Path, config: Mapping[str, Any], resume: bool) -> Iterator[None]:
 
 
 def check_same(run: Path, config: Mapping[str, Any]) -> None:
-    stored, wanted = read_json(run / CONFIG), json.loads(json.dumps(config))
-    if not isinstance(stored, dict):
-        raise _damaged(run / CONFIG)
-    if changed := [key for key in wanted if key != "command" and stored.get(key) != wanted[key]]:
+    stored, wanted = read_config(run), json.loads(json.dumps(config))
+    # The starting point's digest tells vectors apart, wherever they lie.
+    free = ("command", "version", *(["vectors"] if "starting_point" in wanted else []))
+    if changed := [key for key in wanted if key not in free and stored.get(key) != wanted[key]]:
         raise OrthnerError(
             f"{run} was started with another {changed[0]}; see {run / CONFIG}. "
             "Repeat the first command, or name another folder with --output."
         )
+
+
+def read_config(run: Path) -> dict[str, Any]:
+    """As today's format would have it."""
+    match config := read_json(run / CONFIG):
+        case {"format_version": 1, "recipe": {"margin": 0, **recipe}}:
+            recipe["vectors_alone"] = False
+            return {**config, "format_version": 2, "text_rules_version": 1, "recipe": recipe}
+        case {"format_version": int(version)} if version > FORMAT_VERSION:
+            cause = f"this has format version {version}, and this release reads {FORMAT_VERSION}"
+            raise FileError(run / CONFIG, None, cause, "Upgrade keras-orthner")
+        case {"text_rules_version": int()}:
+            return dict(config)
+    raise _damaged(run / CONFIG)
 
 
 def read_json(path: Path) -> Any:

@@ -52,7 +52,7 @@ class Layout:
     ) -> None:
         keys = [_key(name) for name in names]
         wanted, wanted_id = reading.options.text_columns, reading.options.id_column
-        if tuple(keys) == MENTION_COLUMNS and not wanted:
+        if tuple(keys[: len(MENTION_COLUMNS)]) == MENTION_COLUMNS and not wanted:
             cause = "this is a table of mentions, without their documents"
             raise reading.error(line, cause, "Give the documents, such as in JSON Lines")
         for index in texts:

@@ -18,7 +18,7 @@ _Edges = list[tuple[int, int]]
 def render(documents: Iterable[Document], notes: Notes) -> Iterator[str]:
     marked = False
     for document, tokens, sentence_starts in _tokenised(documents):
-        count_lost(document, notes, "scores", "meta")
+        count_lost(document, notes, "scores", "meta", "concepts")
         text = document.text
         if not tokens:
             notes["empty documents left out"] += 1

@@ -7,6 +7,7 @@ import pytest
 
 from keras_orthner import Tagger
 from keras_orthner.formats import read_documents, write_documents
+from keras_orthner.stored import read_description
 from tests.support import run_module
 
 
@@ -46,6 +47,7 @@ def test_a_run_is_fine_tuned(release):
     before, after = (
         json.loads((release / r / "metrics.json").read_text()) for r in ("run", "tuned")
     )
+    assert read_description(release / "tuned/export/1")["text_rules_version"] == 1
     assert after["dev"]["f1"] > before["dev"]["f1"] - 10 > 20
 
 
@@ -60,6 +62,7 @@ def test_an_unfinished_run_resumes(release, monkeypatch, capsys):
     assert fit.main(command.split()) == 0
     assert "Resuming after epoch 2" in capsys.readouterr().err
     assert Tagger.load("unfinished-run").labels == ("Chemical", "Disease", "Gene")
+    assert read_description(release / "unfinished-run/export/1")["text_rules_version"] == 1
 
 
 def test_a_half_finished_bulk_folder_resumes(release):

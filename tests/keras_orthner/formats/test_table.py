@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from keras_orthner import Document, Entity
-from keras_orthner.formats import write_documents
+from keras_orthner import Concept, Document, Entity, OrthnerError
+from keras_orthner.formats import read_documents, write_documents
 
 CLEAN = 'pmid,title,abstract,year\n7,Gout,"Pain; ""bad"", too",2020\n8,Flu,,2021\n'
 SAVED = {
@@ -104,3 +104,10 @@ def test_a_quoted_cell_of_tsv_may_have_several_lines(read, notes):
 def test_quotes_that_may_have_joined_rows_of_csv_are_noted(read, notes):
     assert len(read("a.csv", 'id,text\n1,"Silent gout\n2,A tumour of 5"\n')) == 1
     assert "look like rows" in next(iter(notes))
+
+
+def test_a_linked_table_of_mentions_is_not_read_as_documents(tmp_path):
+    gout = Entity(0, 4, "Disease", "gout", concepts=[Concept("MESH:D006073", "Gout")])
+    write_documents([Document("1", "gout", [gout])], tmp_path / "m.csv", concept_columns=True)
+    with pytest.raises(OrthnerError, match="mention"):
+        list(read_documents([tmp_path / "m.csv"]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import re
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,6 +19,8 @@ from serving.tensors import read_tensor, write_tensor
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0  # seconds between tries
 # A server that has never answered is more likely mistyped than busy, so it gets few seconds.
 _FIRST_CONTACT_PATIENCE = 3.0
+_TOO_LARGE = re.compile("larger than|too large|size exceeds")
+_FULL = re.compile("queue .*is full|other requests hold")
 _CHANNEL_OPTIONS = (
     ("grpc.max_receive_message_length", -1),
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -77,27 +80,33 @@ class RemoteBackend:
         self._channel.close()
 
     def _call(self, signature: str, texts: Sequence[bytes], outputs: Sequence[str]) -> Any:
-        """Predict, trying again while the server is unavailable. One deadline covers all tries."""
+        """Predict, trying again while the server is busy or away. One deadline covers all tries."""
         request = predict_pb2.PredictRequest(model_spec=self._model, output_filter=outputs)
         request.model_spec.signature_name = signature
         write_tensor(np.array(texts, object), request.inputs["text"])
         now = time.monotonic()
-        deadline = last_try = now + self._timeout
+        deadline = if_away = now + self._timeout
         if not self._readable_versions:
-            last_try = min(deadline, now + _FIRST_CONTACT_PATIENCE)
+            if_away = min(deadline, now + _FIRST_CONTACT_PATIENCE)
         pause = _FIRST_PAUSE
         while True:
             try:
                 return self._stub.Predict(request, timeout=deadline - time.monotonic())
             except grpc.RpcError as error:
-                busy = error.code() == grpc.StatusCode.UNAVAILABLE
-                if not busy or time.monotonic() + 2 * pause > last_try:
+                busy, away = _is_busy(error), error.code() == grpc.StatusCode.UNAVAILABLE
+                last_try = deadline if busy else if_away
+                if not (busy or away) or time.monotonic() + 2 * pause > last_try:
                     raise OrthnerError(f"{self._target} {self._explain(error)}.") from error
             time.sleep(pause * random.uniform(0.5, 1))  # so that clients do not return together
             pause = min(2 * pause, _LONGEST_PAUSE)
 
     def _explain(self, error: Any) -> str:
         details = " ".join((error.details() or "").split()).rstrip(".")
+        if _is_busy(error):
+            return (
+                f"stayed busy for the timeout of {self._timeout:g} s ({details}). "
+                "Raise the timeout, or give the server more cores or --grpc_max_threads"
+            )
         match error.code():
             case grpc.StatusCode.UNAVAILABLE:
                 return (
@@ -113,8 +122,21 @@ class RemoteBackend:
                     f"does not serve a {self._description}. "
                     "Check the server's --model_name and its versions"
                 )
+            case grpc.StatusCode.RESOURCE_EXHAUSTED:
+                return (
+                    f"refused a message for its size ({details}). "
+                    "Raise the limit of the server, or of a proxy before it"
+                )
             case code:
                 return (
                     f"refused a request for the {self._description} ({code.name}: {details}). "
                     "Check the server's configuration, and that it serves a keras-orthner export"
                 )
+
+
+def _is_busy(error: Any) -> bool:
+    """Only the words tell no free thread from too large a message, or a queue from no server."""
+    details = (error.details() or "").lower()
+    if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:
+        return not _TOO_LARGE.search(details)
+    return error.code() == grpc.StatusCode.UNAVAILABLE and bool(_FULL.search(details))

@@ -23,7 +23,7 @@ def relay(embedded):
     """Starts a server that gives each request, and a way to pass it on, to a test's function."""
 
     @contextmanager
-    def start(answer, credentials=None):
+    def start(answer, credentials=None, options=None):
         def predict(request, context):
             return answer(request, context, lambda: embedded.stub.Predict(request, PATIENCE))
 
@@ -36,6 +36,7 @@ def relay(embedded):
         server = grpc.server(
             ThreadPoolExecutor(8),
             [grpc.method_handlers_generic_handler(service, {"Predict": handler})],
+            options=options,
         )
         if credentials:
             port = server.add_secure_port("127.0.0.1:0", credentials)
@@ -117,22 +118,45 @@ def test_reads_tensor_content(relay, local):
         assert tagger.tag(TEXTS) == local.tag(TEXTS)
 
 
-def failing(code, times, tries):
+def failing(code, times, tries, details="two\nlines"):
     def answer(request, context, forward):
         if not is_info(request):
             tries.append(request)
             if len(tries) <= times:
-                context.abort(code, "two\nlines")
+                context.abort(code, details)
         return forward()
 
     return answer
 
 
-def test_tries_again_while_the_server_is_unavailable(relay):
+@pytest.mark.parametrize("code", [Code.UNAVAILABLE, Code.RESOURCE_EXHAUSTED])
+def test_tries_again_while_the_server_is_unavailable_or_busy(relay, code):
     tries = []
-    with relay(failing(Code.UNAVAILABLE, 3, tries)) as target, connect(target, NAME) as tagger:
+    with relay(failing(code, 3, tries)) as target, connect(target, NAME) as tagger:
         assert scores(tagger.tag(TEXTS))
     assert len(tries) == 4
+
+
+def test_a_server_with_no_free_thread_is_called_busy(relay, monkeypatch):
+    monkeypatch.setattr("serving.remote._FIRST_CONTACT_PATIENCE", 0)
+    tries = []
+
+    def answer(request, context, forward):
+        tries.append(request)
+        context.abort(Code.RESOURCE_EXHAUSTED, "Server Threadpool Exhausted")
+
+    with relay(answer) as target, pytest.raises(OrthnerError, match=r"stayed busy .* of 1 s"):
+        connect(target, NAME, timeout=1)
+    assert len(tries) > 1
+
+
+def test_a_message_that_is_too_large_is_not_tried_again(relay):
+    with (
+        relay(lambda _, __, go: go(), options=[("grpc.max_receive_message_length", 999)]) as target,
+        connect(target, NAME) as tagger,
+        pytest.raises(OrthnerError, match="refused a message for its size"),
+    ):
+        tagger.tag(["gout " * 999])
 
 
 def test_other_failures_are_not_tried_again(relay):

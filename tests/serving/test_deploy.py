@@ -51,3 +51,8 @@ def test_the_image_is_pinned_and_holds_the_files_that_it_names():
     named = [flag.split("=")[1] for flag in json.loads(steps["ENTRYPOINT"]) if "_file=" in flag]
     assert named == [folder + file for file in files]
     assert all((DEPLOY / file).is_file() for file in files)
+
+
+def test_the_image_has_threads_for_dozens_of_clients():
+    (threads,) = re.findall(r"--grpc_max_threads=(\d+)", (DEPLOY / "Dockerfile").read_text())
+    assert int(threads) >= 48 * RemoteBackend.in_flight

@@ -1,27 +1,33 @@
-"""Tagging over gRPC against local tagging, and the embedded server under lasting load.
+"""Tagging over gRPC against local tagging, and the embedded server under lasting or heavy load.
 
 python -m benchmarks.serving speed CORPUS [--model MODEL]
 python -m benchmarks.serving soak CORPUS [--model MODEL]
+python -m benchmarks.serving overload CORPUS [--model MODEL]
 """
 
 from __future__ import annotations
 
+import json
+import multiprocessing
 import shutil
 import socket
 import statistics
-import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import cycle
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import psutil
 
+from benchmarks import serving_traffic as traffic
+from benchmarks.serving_traffic import Sender
 from keras_orthner import Tagger
 from keras_orthner.commands.shell import Parser, positive, run
 from keras_orthner.formats import read_documents
@@ -30,25 +36,42 @@ from serving.client import connect
 
 NAME = "orthner"
 CLIENTS = 16
+MAX_SLOWDOWN, MAX_MEGABYTES, MAX_STOPPING_SECONDS = 5, 2_000, 30
+
+
+class Served(NamedTuple):
+    port: int
+    rest_port: int
+    base: Path
+    process: psutil.Popen
+
+    @property
+    def target(self) -> str:
+        return f"127.0.0.1:{self.port}"
 
 
 @contextmanager
-def served(export: Path) -> Iterator[tuple[str, Path, psutil.Process]]:
-    """Serve a copy of the export, and give the target, the base of versions and the process."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+def served(export: Path) -> Iterator[Served]:
+    """Serve a copy of the export."""
+    with (
+        socket.create_server(("127.0.0.1", 0)) as one,
+        socket.create_server(("127.0.0.1", 0)) as two,
+    ):
+        port, rest_port = one.getsockname()[1], two.getsockname()[1]
     with TemporaryDirectory() as base:
         shutil.copytree(export, Path(base, "1"))
-        flags = [f"--model_base_path={base}", f"--model_name={NAME}", f"--port={port}"]
-        with subprocess.Popen([sys.executable, "-m", "serving.server", *flags]) as server:
+        flags = [f"--model_base_path={base}", f"--model_name={NAME}"]
+        flags += [f"--port={port}", f"--rest_api_port={rest_port}"]
+        with psutil.Popen([sys.executable, "-m", "serving.server", *flags]) as server:
             try:
-                while not listens(port):
+                while not listens(rest_port):
                     if server.poll() is not None:
                         raise SystemExit(server.returncode)
                     time.sleep(0.1)
-                yield f"127.0.0.1:{port}", Path(base), psutil.Process(server.pid)
+                yield Served(port, rest_port, Path(base), server)
             finally:
-                server.terminate()
+                if server.poll() is None:
+                    server.kill()
 
 
 def listens(port: int) -> bool:
@@ -70,8 +93,8 @@ def percentiles(seconds: list[float]) -> tuple[float, float]:
 
 def speed(export: Path, texts: list[str], documents: int, rounds: int) -> None:
     load = [texts[n % len(texts)] for n in range(documents)]
-    with served(export) as (target, _, _), Tagger.load(export) as local:
-        taggers = {"local": local, "gRPC": connect(target, NAME)}
+    with served(export) as server, Tagger.load(export) as local:
+        taggers = {"local": local, "gRPC": connect(server.target, NAME)}
         passes: dict[str, list[float]] = {name: [] for name in taggers}
         calls: dict[str, list[float]] = {name: [] for name in taggers}
         for tagger in taggers.values():
@@ -100,41 +123,52 @@ def publish(export: Path, base: Path, number: int, *, corrupt: bool) -> None:
     draft.rename(base / str(number))
 
 
+def message(texts: list[str], rows: int | None = None) -> bytes:
+    """A PredictRequest, whose last text stands for the rest if there are more `rows`."""
+    from serving.protocol import predict_pb2, tf
+
+    tensor = tf.make_tensor_proto(texts, shape=[rows or len(texts)])
+    request = predict_pb2.PredictRequest(model_spec={"name": NAME}, inputs={"text": tensor})
+    return bytes(request.SerializeToString())
+
+
+def ordinary_client(
+    target: str, messages: list[bytes], seconds: float, number: int
+) -> list[tuple[str, float]]:
+    """Each request's outcome and time. A bare channel, since retries would hide a dropped one."""
+    from serving.protocol import grpc, predict_pb2
+
+    outcomes: list[tuple[str, float]] = []
+    end, turns = time.monotonic() + seconds, cycle(messages[number:] + messages[:number])
+    with grpc.insecure_channel(target) as channel:
+        predict = channel.unary_unary(traffic.PREDICT, None, predict_pb2.PredictResponse.FromString)
+        while (start := time.monotonic()) < end:
+            try:
+                outcome = f"version {predict(next(turns), 60).model_spec.version.value}"
+            except grpc.RpcError as error:
+                outcome = f"failed with {error.code().name}"
+            outcomes.append((outcome, time.monotonic() - start))
+    return outcomes
+
+
+def failures(outcomes: list[tuple[str, float]]) -> int:
+    return sum(outcome.startswith("failed") for outcome, _ in outcomes)
+
+
 def soak(export: Path, texts: list[str], seconds: int) -> int:
-    """The clients are bare stubs, since retries would hide a dropped request."""
-    from serving.protocol import grpc, predict_pb2, prediction_service_pb2_grpc, tf
-
-    requests = [
-        predict_pb2.PredictRequest(
-            model_spec={"name": NAME}, inputs={"text": tf.make_tensor_proto([text])}
+    messages = [message([text]) for text in texts]
+    with served(export) as server, ThreadPoolExecutor(CLIENTS) as pool:
+        clients = pool.map(
+            partial(ordinary_client, server.target, messages, seconds), range(CLIENTS)
         )
-        for text in texts
-    ]
-
-    def client(number: int) -> list[tuple[str, float]]:
-        outcomes: list[tuple[str, float]] = []
-        with grpc.insecure_channel(target) as channel:
-            stub = prediction_service_pb2_grpc.PredictionServiceStub(channel)
-            turns = cycle(requests[number:] + requests[:number])
-            while (start := time.monotonic()) < end:
-                try:
-                    outcome = f"version {stub.Predict(next(turns), 60).model_spec.version.value}"
-                except grpc.RpcError as error:
-                    outcome = f"failed with {error.code().name}"
-                outcomes.append((outcome, time.monotonic() - start))
-        return outcomes
-
-    with served(export) as (target, base, server), ThreadPoolExecutor(CLIENTS) as pool:
-        end, memory = time.monotonic() + seconds, []
-        clients = pool.map(client, range(CLIENTS))
+        memory = []
         for step in range(1, 13):
             time.sleep(seconds / 12)
-            memory.append(server.memory_info().rss // 2**20)
+            memory.append(server.process.memory_info().rss // 2**20)
             if step in (4, 6):
-                publish(export, base, step // 2, corrupt=step == 6)
+                publish(export, server.base, step // 2, corrupt=step == 6)
         outcomes = [outcome for one in clients for outcome in one]
-    counts = Counter(outcome for outcome, _ in outcomes)
-    failed = sum(count for outcome, count in counts.items() if outcome.startswith("failed"))
+    counts, failed = Counter(outcome for outcome, _ in outcomes), failures(outcomes)
     p50, p99 = percentiles([latency for _, latency in outcomes])
     print(f"{len(outcomes):,} requests, {failed} failed: {dict(counts)}")
     print(f"latency: p50 {p50:.0f} ms, p99 {p99:.0f} ms")
@@ -142,19 +176,92 @@ def soak(export: Path, texts: list[str], seconds: int) -> int:
     return int(failed > 0 or "version 2" not in counts)
 
 
+def heavy_traffic(server: Served, texts: list[str]) -> dict[str, list[Sender]]:
+    path = f"/v1/models/{NAME}:predict"
+
+    def both_ways(rows: list[str], times: int, patience: float = 60) -> list[Sender]:
+        body = json.dumps({"instances": rows}).encode()
+        return [
+            Sender(partial(traffic.post, server.rest_port, path, body), times, patience),
+            Sender(partial(traffic.call, server.port, message(rows)), times, patience),
+        ]
+
+    long = " ".join(islice(cycle(texts), 10**6 * len(texts) // len("".join(texts)) + len(texts)))
+    long = long[: 10**6]
+    many = [long[start : start + 1_350] for start in range(0, 675_000, 1_350)] * 40
+    repeated = Sender(partial(traffic.call, server.port, message([long], rows=5_000)), 20)
+    stalled_post = Sender(partial(traffic.stalled_post, server.rest_port, path, 30 * 10**6))
+    stalled_call = Sender(partial(traffic.stalled_call, server.port, traffic.PREDICT, 30 * 10**6))
+    return {
+        "1 MB that would expand to gigabytes": [
+            *both_ways([long, *["gout"] * 2_000], 20),
+            repeated,
+        ],
+        "27 MB, abandoned after 3 s": both_ways(many, 4, patience=3),
+        "80 REST uploads that stall at 30 MB": [stalled_post] * 80,
+        "80 gRPC uploads that stall at 30 MB": [stalled_call] * 80,
+        "replies of 2,000 wide rows": both_ways([long[:20_000], *["gout"] * 2_000], 9),
+        "texts of 1,000,000 characters": both_ways([long], 9),
+        "27 MB, awaited": both_ways(many, 1),
+    }
+
+
+def overload(export: Path, texts: list[str], seconds: int) -> int:
+    """Ordinary clients alone and beside each kind of heavy traffic, and then SIGTERM."""
+    messages = [message([text]) for text in texts]
+    # The heavy traffic has its own process, so that it does not delay the clients' clocks.
+    apart = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    with apart, served(export) as server, ThreadPoolExecutor(CLIENTS) as pool:
+        cases = heavy_traffic(server, texts)
+        apart.submit(traffic.send_all, [], 0).result()
+        ordinary_client(server.target, messages, 1, 0)
+        print("| Beside | requests | failed | p99 | to alone | peak memory | Heavy requests got |")
+        print("|---|--:|--:|--:|--:|--:|---|")
+        alone, missed = 0.0, False
+        for name, senders in {"nothing": [], **cases}.items():
+            heavy = apart.submit(traffic.send_all, senders, seconds)
+            client = partial(ordinary_client, server.target, messages, seconds)
+            clients, peak = [pool.submit(client, number) for number in range(CLIENTS)], 0.0
+            while not all(future.done() for future in (heavy, *clients)):
+                peak = max(peak, server.process.memory_info().rss / 1e6)
+                time.sleep(0.02)
+            outcomes = [outcome for future in clients for outcome in future.result()]
+            failed, p99 = failures(outcomes), percentiles([time for _, time in outcomes])[1]
+            alone = alone or p99
+            missed |= failed > 0 or p99 > MAX_SLOWDOWN * alone or peak > MAX_MEGABYTES
+            got = ", ".join(f"{what} ({n})" for what, n in sorted(heavy.result().items()))
+            print(
+                f"| {name} | {len(outcomes):,} | {failed} | {p99:,.0f} ms | {p99 / alone:.1f}x "
+                f"| {peak:,.0f} MB | {got} |",
+                flush=True,
+            )
+        for sender in cases["27 MB, awaited"] * 2:
+            pool.submit(sender.request, 60)
+        time.sleep(2)
+        start = time.monotonic()
+        server.process.terminate()
+        with suppress(psutil.TimeoutExpired):
+            server.process.wait(MAX_STOPPING_SECONDS + 5)
+        stopping, status = time.monotonic() - start, server.process.returncode
+    print(f"\nSIGTERM beside four requests of 27 MB: status {status} after {stopping:.1f} s")
+    return int(missed or status != 0 or stopping > MAX_STOPPING_SECONDS)
+
+
 def main() -> int | None:
     parser = Parser("python -m benchmarks.serving", __doc__.splitlines()[0])
-    parser.add_argument("benchmark", choices=["speed", "soak"])
+    parser.add_argument("benchmark", choices=["speed", "soak", "overload"])
     parser.add_argument("corpus", nargs="+", help="files of abstracts")
     parser.add_argument("--model", help="default: the pretrained model")
     parser.add_argument("--documents", type=positive, default=10_000, help="speed: in each round")
     parser.add_argument("--rounds", type=positive, default=5, help="speed: the median is shown")
-    parser.add_argument("--seconds", type=positive, default=60, help="soak: how long")
+    parser.add_argument("--seconds", type=positive, help="soak: in all (60); overload: a case (12)")
     arguments = parser.parse_args()
     export = find_export(arguments.model)
     texts = [document.text for document in read_documents(arguments.corpus)]
     if arguments.benchmark == "soak":
-        return soak(export, texts, arguments.seconds)
+        return soak(export, texts, arguments.seconds or 60)
+    if arguments.benchmark == "overload":
+        return overload(export, texts, arguments.seconds or 12)
     speed(export, texts, arguments.documents, arguments.rounds)
     return None
 

@@ -47,7 +47,7 @@ def _parser() -> Parser:
         "--grpc_max_threads",
         type=positive,
         metavar="N",
-        help="requests that run at once, REST included (default: one for each core)",
+        help="small requests that run at once, and pieces of large ones (default: the cores)",
     )
     for flag, meaning in (
         ("--enable_serialization_as_tensor_content", "reply in tensor_content, not typed fields"),

@@ -25,6 +25,8 @@ _FIELDS = {
 _ARRAY_TYPES = {dtype.as_datatype_enum: np.dtype(dtype.as_numpy_dtype) for dtype in _FIELDS}
 _PROTO_TYPES = {array_type: number for number, array_type in _ARRAY_TYPES.items()}
 _FIELD_NAMES = {dtype.as_datatype_enum: field for dtype, field in _FIELDS.items()}
+_MAX_RANK = 32  # NumPy's
+_VALUES_AT_ONCE = 2**16  # bounds a list of Python's numbers, and lets other threads run between
 
 
 def array_type(proto_type: int) -> np.dtype[Any]:
@@ -40,7 +42,9 @@ def write_tensor(array: np.ndarray, proto: Any, *, as_content: bool = False) -> 
     for size in array.shape:
         proto.tensor_shape.dim.add(size=size)
     if not as_content:
-        getattr(proto, _FIELD_NAMES[proto.dtype]).extend(array.ravel().tolist())
+        field, values = getattr(proto, _FIELD_NAMES[proto.dtype]), array.ravel()
+        for first in range(0, values.size, _VALUES_AT_ONCE):
+            field.extend(values[first : first + _VALUES_AT_ONCE].tolist())
     elif array.dtype == object:
         strings = array.ravel().tolist()
         proto.tensor_content = b"".join([*(_varint(len(s)) for s in strings), *strings])
@@ -48,13 +52,18 @@ def write_tensor(array: np.ndarray, proto: Any, *, as_content: bool = False) -> 
         proto.tensor_content = array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
 
 
-def read_tensor(proto: Any, *, max_values: float = math.inf) -> np.ndarray:
+def count_values(proto: Any) -> int:
+    """What a tensor expands to, if it is well formed. An empty dimension counts as one."""
+    return math.prod(max(1, dimension.size) for dimension in proto.tensor_shape.dim[:_MAX_RANK])
+
+
+def read_tensor(proto: Any) -> np.ndarray:
     """Read either encoding. A malformed tensor raises ValueError."""
     dtype = array_type(proto.dtype)
-    shape = [dimension.size for dimension in proto.tensor_shape.dim]
+    shape = [dimension.size for dimension in proto.tensor_shape.dim[: _MAX_RANK + 1]]
+    if proto.tensor_shape.unknown_rank or len(shape) > _MAX_RANK or min(shape, default=0) < 0:
+        raise ValueError(f"the shape {shape} is unknown or has too many dimensions")
     count = math.prod(shape)
-    if proto.tensor_shape.unknown_rank or any(not 0 <= n <= max_values for n in (*shape, count)):
-        raise ValueError(f"the shape {shape} is unknown or too large")
     if content := proto.tensor_content:
         if dtype.hasobject:
             return np.array(_split_strings(content, count), object).reshape(shape)

@@ -2,88 +2,98 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Any
 
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
-from serving.embedded.model import Model
-from serving.embedded.refusal import Refusal, invalid
-from serving.embedded.version import MAX_REQUEST_BYTES
-from serving.embedded.workers import Workers
-from serving.protocol import (
-    get_model_metadata_pb2,
-    grpc,
-    model_service_pb2_grpc,
-    prediction_service_pb2_grpc,
+from serving.embedded import limits
+from serving.embedded.grpc_transfer import (
+    BoundedQuestions,
+    parse,
+    receive,
+    refusals_as_statuses,
+    send,
 )
+from serving.embedded.memory import Share
+from serving.embedded.model import Model
+from serving.embedded.refusal import Code, Refusal, invalid
+from serving.embedded.service import Service
+from serving.embedded.steps import Steps, cost_of_copying
+from serving.protocol import get_model_metadata_pb2, grpc, model_service_pb2_grpc, predict_pb2
 
 _OPTIONS = (
-    ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+    ("grpc.max_receive_message_length", limits.MAX_REQUEST_BYTES),
     ("grpc.so_reuseport", 0),  # or a second server on the port would silently share its requests
 )
 
 
-async def grpc_server(model: Model, workers: Workers, *, as_content: bool) -> Any:
+async def grpc_server(service: Service, *, as_content: bool) -> Any:
     """A server that has no port yet."""
-    server = grpc.aio.server(options=_OPTIONS)
-    prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(
-        _Predictions(model, workers, as_content), server
+    server = grpc.aio.server(
+        handlers=[_Predictions(service, as_content).handler()],
+        interceptors=[BoundedQuestions(service.memory)],
+        options=_OPTIONS,
     )
-    model_service_pb2_grpc.add_ModelServiceServicer_to_server(_Statuses(model), server)
+    model_service_pb2_grpc.add_ModelServiceServicer_to_server(_Statuses(service.model), server)
     servicer = health.aio.HealthServicer()
-    for service in ("PredictionService", "ModelService"):
-        for name in (service, f"tensorflow.serving.{service}"):
+    for short_name in ("PredictionService", "ModelService"):
+        for name in (short_name, f"tensorflow.serving.{short_name}"):
             await servicer.set(name, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(servicer, server)
     return server
 
 
-@asynccontextmanager
-async def _refusals_as_statuses(context: Any) -> AsyncIterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        await context.abort(refusal.code, str(refusal))
-
-
-async def _unimplemented(_: object, request: Any, context: Any) -> None:
-    await context.abort(grpc.StatusCode.UNIMPLEMENTED, "Only tensorflow_model_server has this.")
-
-
 class _Predictions:
-    Classify = Regress = MultiInference = _unimplemented
+    def __init__(self, service: Service, as_content: bool) -> None:
+        self._service, self._model, self._as_content = service, service.model, as_content
 
-    def __init__(self, model: Model, workers: Workers, as_content: bool) -> None:
-        self._model, self._workers, self._as_content = model, workers, as_content
+    def handler(self) -> Any:
+        methods = {
+            "Predict": grpc.stream_stream_rpc_method_handler(self._predict),
+            "GetModelMetadata": grpc.unary_unary_rpc_method_handler(
+                self._metadata,
+                get_model_metadata_pb2.GetModelMetadataRequest.FromString,
+                get_model_metadata_pb2.GetModelMetadataResponse.SerializeToString,
+            ),
+        }
+        return grpc.method_handlers_generic_handler("tensorflow.serving.PredictionService", methods)
 
-    async def Predict(self, request: Any, context: Any) -> Any:
-        async with _refusals_as_statuses(context):
-            version = self._model.find(request.model_spec)
-            return await self._workers.run(
-                lambda: version.predict(request, as_content=self._as_content)
-            )
+    async def _predict(self, _: object, context: Any) -> None:
+        service = self._service
+        async with refusals_as_statuses(context):
+            with service.metrics.request("grpc"), service.memory.share() as share:
+                # No name holds the request or the reply, so that a traceback keeps neither.
+                await send(
+                    context,
+                    await service.workers.run(self._steps(await receive(context, share), share)),
+                )
 
-    async def GetModelMetadata(self, request: Any, context: Any) -> Any:
-        async with _refusals_as_statuses(context):
-            if set(request.metadata_field) != {"signature_def"}:
-                raise invalid('metadata_field must hold "signature_def" and nothing else.')
-            version = self._model.find(request.model_spec)
-            reply = get_model_metadata_pb2.GetModelMetadataResponse()
-            reply.model_spec.name = self._model.name
-            reply.model_spec.version.value = version.number
-            signatures = get_model_metadata_pb2.SignatureDefMap(signature_def=version.signatures)
-            reply.metadata["signature_def"].Pack(signatures)
-            return reply
+    def _steps(self, message: bytes, share: Share) -> Steps[bytes]:
+        yield cost_of_copying(len(message))
+        request = parse(predict_pb2.PredictRequest.FromString, message)
+        version = self._model.find(request.model_spec)
+        steps = version.predict(request, share, as_content=self._as_content)
+        del message, request  # the steps keep what they need
+        return (yield from steps)
+
+    async def _metadata(self, request: Any, context: Any) -> Any:
+        if set(request.metadata_field) != {"signature_def"}:
+            raise invalid('metadata_field must hold "signature_def" and nothing else.')
+        version = self._model.find(request.model_spec)
+        reply = get_model_metadata_pb2.GetModelMetadataResponse()
+        reply.model_spec.name = self._model.name
+        reply.model_spec.version.value = version.number
+        signatures = get_model_metadata_pb2.SignatureDefMap(signature_def=version.signatures)
+        reply.metadata["signature_def"].Pack(signatures)
+        return reply
 
 
 class _Statuses:
-    HandleReloadConfigRequest = _unimplemented
-
     def __init__(self, model: Model) -> None:
         self._model = model
 
     async def GetModelStatus(self, request: Any, context: Any) -> Any:
-        async with _refusals_as_statuses(context):
-            return self._model.status(request.model_spec)
+        return self._model.status(request.model_spec)
+
+    async def HandleReloadConfigRequest(self, request: Any, context: Any) -> None:
+        raise Refusal(Code.UNIMPLEMENTED, "Only tensorflow_model_server has this.")

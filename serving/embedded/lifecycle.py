@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 import signal
+import sys
 
 from aiohttp import web
 
 from keras_orthner.errors import OrthnerError
+from serving.embedded import limits
 from serving.embedded.grpc_api import grpc_server
 from serving.embedded.model import Model
 from serving.embedded.rest_api import rest_application
+from serving.embedded.service import Service
 from serving.embedded.settings import Settings
-from serving.embedded.workers import Workers
 from serving.protocol import grpc
 
-_GRACE_SECONDS = 30
+# How long a thread that is encoding a large reply may keep the others from running Python.
+_SWITCH_SECONDS = 0.0005
 _log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings) -> None:
-    """Return after SIGTERM or SIGINT, once the requests in flight have been answered."""
+    """Serve until SIGTERM or SIGINT, and then end the process."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
     asyncio.run(_serve(Model(settings.model_name, settings.base), settings))
 
 
@@ -29,11 +34,9 @@ async def _serve(model: Model, settings: Settings) -> None:
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stopping.set)
-    workers = Workers(settings.threads)
-    server = await grpc_server(model, workers, as_content=settings.as_content)
-    rest = web.AppRunner(
-        rest_application(model, workers), handler_cancellation=True, shutdown_timeout=_GRACE_SECONDS
-    )
+    service = Service(model, settings.threads)
+    server = await grpc_server(service, as_content=settings.as_content)
+    rest = web.AppRunner(rest_application(service), handler_cancellation=True)
     await rest.setup()
     watching = asyncio.create_task(_watch(model, settings.poll_seconds))
     try:
@@ -43,7 +46,11 @@ async def _serve(model: Model, settings: Settings) -> None:
         _log.info("Stopping once the requests in flight are answered.")
     finally:
         watching.cancel()
-        await asyncio.gather(server.stop(_GRACE_SECONDS), rest.cleanup())
+        closing = [server.stop(limits.GRACE_SECONDS), rest.cleanup()]
+        await asyncio.wait([asyncio.create_task(c) for c in closing], timeout=limits.GRACE_SECONDS)
+    # An ordinary exit waits for each thread, and nothing can interrupt one inside TensorFlow.
+    logging.shutdown()
+    os._exit(0)
 
 
 async def _listen(server: grpc.aio.Server, rest: web.AppRunner, settings: Settings) -> str:

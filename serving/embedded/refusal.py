@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from serving.embedded import limits
 from serving.protocol import grpc
 
 Code = grpc.StatusCode
@@ -18,3 +19,9 @@ class Refusal(Exception):
 
 def invalid(message: str) -> Refusal:
     return Refusal(Code.INVALID_ARGUMENT, message)
+
+
+def too_slow(transfer: str) -> Refusal:
+    return Refusal(
+        Code.ABORTED, f"{transfer} took longer than the limit of {limits.TRANSFER_SECONDS:g} s."
+    )

@@ -1,18 +1,23 @@
-"""TensorFlow Serving's REST routes."""
+"""TensorFlow Serving's REST routes, and beside them `:tag` and `/health`."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from google.protobuf.json_format import MessageToDict
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from serving.embedded.model import Model
+from serving.embedded.documents import tag_json
+from serving.embedded.memory import Share
 from serving.embedded.refusal import Code, Refusal, invalid
 from serving.embedded.rest_json import predict_json
-from serving.embedded.version import MAX_REQUEST_BYTES
-from serving.embedded.workers import Workers
+from serving.embedded.rest_transfer import BodyTooLarge, receive, send
+from serving.embedded.service import Service
+from serving.embedded.steps import Steps
+from serving.embedded.version import Version
 from serving.protocol import get_model_status_pb2, model_pb2
 
 _MODEL_PATHS = (
@@ -24,19 +29,26 @@ _HTTP_STATUSES = {
     Code.INVALID_ARGUMENT: 400,
     Code.FAILED_PRECONDITION: 400,
     Code.NOT_FOUND: 404,
+    Code.ABORTED: 408,
     Code.RESOURCE_EXHAUSTED: 429,
     Code.UNAVAILABLE: 503,
 }
 _STATES = get_model_status_pb2.ModelVersionStatus.State
+_Answer = Callable[[bytearray, Version, Share], Steps[list[bytes]]]
 
 
-def rest_application(model: Model, workers: Workers) -> web.Application:
+def rest_application(service: Service) -> web.Application:
+    model = service.model
+
+    def find(request: web.Request) -> Version:
+        return model.find(_model_spec(request))
+
     async def status(request: web.Request) -> web.Response:
         entries = model.status(_model_spec(request)).model_version_status
         return web.json_response({"model_version_status": [_status_json(e) for e in entries]})
 
     async def metadata(request: web.Request) -> web.Response:
-        version = model.find(_model_spec(request))
+        version = find(request)
         signatures = {
             name: MessageToDict(signature, preserving_proto_field_name=True)
             for name, signature in version.signatures.items()
@@ -46,16 +58,37 @@ def rest_application(model: Model, workers: Workers) -> web.Application:
             {"model_spec": spec, "metadata": {"signature_def": {"signature_def": signatures}}}
         )
 
-    async def predict(request: web.Request) -> web.Response:
-        body = await request.read()
-        version = model.find(_model_spec(request))
-        return web.json_response(text=await workers.run(lambda: predict_json(version, body)))
+    def posted(api: str, answer: _Answer, content_type: str) -> Handler:
+        async def handle(request: web.Request) -> web.StreamResponse:
+            with service.metrics.request(api), service.memory.share() as share:
+                # No name holds the body or the reply, so that a traceback keeps neither.
+                return await send(
+                    request,
+                    await service.workers.run(
+                        answer(await receive(request, share), find(request), share)
+                    ),
+                    content_type,
+                )
 
-    application = web.Application(middlewares=[_errors_as_json], client_max_size=MAX_REQUEST_BYTES)
+        return handle
+
+    async def health(request: web.Request) -> web.Response:
+        return web.json_response({"model": model.name, "version": model.number})
+
+    async def metrics(request: web.Request) -> web.Response:
+        text = generate_latest(service.metrics.registry)
+        return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    predict = posted("rest", predict_json, "application/json")
+    tag = posted("tag", tag_json, "application/jsonl")
+    application = web.Application(middlewares=[_errors_as_json])
+    application.router.add_get("/health", health)
+    application.router.add_get("/monitoring/prometheus/metrics", metrics)
     for path in _MODEL_PATHS:
         application.router.add_get(path, status)
         application.router.add_get(f"{path}/metadata", metadata)
         application.router.add_post(f"{path}:predict", predict)
+        application.router.add_post(f"{path}:tag", tag)
     return application
 
 
@@ -63,10 +96,10 @@ def rest_application(model: Model, workers: Workers) -> web.Application:
 async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
+    except BodyTooLarge as refusal:
+        message, status = str(refusal), 413
     except Refusal as refusal:
         message, status = str(refusal), _HTTP_STATUSES.get(refusal.code, 500)
-    except web.HTTPRequestEntityTooLarge as error:
-        message, status = f"The body is over {MAX_REQUEST_BYTES:,} bytes.", error.status
     except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
         message, status = f"Malformed request: {request.method} {request.path}", 400
     return web.json_response({"error": message}, status=status)

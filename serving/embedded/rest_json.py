@@ -4,24 +4,53 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
+from serving.embedded import limits
+from serving.embedded.memory import Share
+from serving.embedded.pieces import Arrays, size_of
 from serving.embedded.refusal import invalid
+from serving.embedded.steps import Steps, cost_of_copying
 from serving.embedded.version import DEFAULT_SIGNATURE, Version
 from serving.tensors import array_type
 
 _JSON_TYPES = {"i": (int,), "f": (int, float), "b": (bool,)}  # by NumPy's kind
+_VALUES_AT_ONCE = 30_000  # no other thread runs Python while `json` encodes them
 
 
-def predict_json(version: Version, body: bytes) -> str:
-    """Answer the body of a `:predict` request in the format that it uses."""
+def parse_json(body: bytearray) -> Steps[Any]:
+    """Empties `body`."""
+    yield cost_of_copying(len(body))
+    # Each value follows one of these, and takes far more memory than they do.
+    marks = sum(map(body.count, b",[{"))
+    if marks > limits.MAX_VALUES:
+        raise invalid(
+            f"The body has {marks:,} commas and opening brackets, and the limit is "
+            f"{limits.MAX_VALUES:,} values. Send fewer rows."
+        )
+    yield marks
     try:
-        request = json.loads(body.decode())
+        return json.loads(body.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise invalid(f"The body is not JSON in UTF-8: {error}.") from error
+    finally:
+        body.clear()
+
+
+def predict_json(body: bytearray, version: Version, share: Share) -> Steps[list[bytes]]:
+    """Answer the body of a `:predict` request in the format that it uses."""
+    name, inputs, by_rows = _inputs(version, (yield from parse_json(body)))
+    outputs = yield from version.run(name, inputs, share)
+    chunks = yield from (_row_reply if by_rows else _columnar_reply)(outputs)
+    share.add(sum(map(len, chunks)))
+    return chunks
+
+
+def _inputs(version: Version, request: Any) -> tuple[str, Arrays, bool]:
+    """The signature's name, its inputs, and whether they came as rows."""
     if not isinstance(request, dict) or ("instances" in request) == ("inputs" in request):
         raise invalid('The body must be an object with either "instances" or "inputs".')
     name = request.get("signature_name", "")
@@ -35,10 +64,7 @@ def predict_json(version: Version, body: bytes) -> str:
         columns = _named(request["inputs"], expected)
     version.check_inputs(name, columns)
     inputs = {alias: _array(alias, columns[alias], expected[alias].dtype) for alias in expected}
-    outputs = {alias: _lists(alias, array) for alias, array in version.run(name, inputs).items()}
-    if "instances" in request:
-        return json.dumps({"predictions": _rows(outputs)})
-    return json.dumps({"outputs": _bare_if_alone(outputs)})
+    return name, inputs, "instances" in request
 
 
 def _named(value: Any, expected: Collection[str]) -> dict[str, Any]:
@@ -59,12 +85,47 @@ def _columns(instances: Any, expected: Collection[str]) -> dict[str, Any]:
     return {alias: [row[alias] for row in rows] for alias in rows[0]}
 
 
-def _rows(outputs: Mapping[str, Any]) -> list[Any]:
-    try:
-        rows = list(zip(*outputs.values(), strict=True))
-    except (TypeError, ValueError) as error:
-        raise invalid('The outputs differ in their first dimension. Use "inputs".') from error
-    return [_bare_if_alone(dict(zip(outputs, row, strict=True))) for row in rows]
+def _row_reply(outputs: Arrays) -> Steps[list[bytes]]:
+    counts = {array.shape[:1] for array in outputs.values()}
+    if len(counts) > 1 or () in counts:
+        raise invalid('The outputs differ in their first dimension. Use "inputs".')
+
+    def predictions(rows: slice) -> list[Any]:
+        columns = (_lists(alias, array[rows]) for alias, array in outputs.items())
+        return [
+            _bare_if_alone(dict(zip(outputs, row, strict=True)))
+            for row in zip(*columns, strict=True)
+        ]
+
+    return [b'{"predictions": ', *(yield from _list(predictions, list(outputs.values()))), b"}"]
+
+
+def _columnar_reply(outputs: Arrays) -> Steps[list[bytes]]:
+    named = len(outputs) > 1
+    chunks = [b'{"outputs": {' if named else b'{"outputs": ']
+    for number, (alias, array) in enumerate(outputs.items()):
+        if named:
+            chunks.append(f"{', ' if number else ''}{json.dumps(alias)}: ".encode())
+        chunks += yield from _column(alias, array)
+    return [*chunks, b"}}" if named else b"}"]
+
+
+def _column(alias: str, array: np.ndarray) -> Steps[list[bytes]]:
+    if not array.ndim:
+        return [json.dumps(_lists(alias, array)).encode()]
+    return (yield from _list(lambda rows: _lists(alias, array[rows]), [array]))
+
+
+def _list(items: Callable[[slice], list[Any]], arrays: list[np.ndarray]) -> Steps[list[bytes]]:
+    """The JSON of a list with an item for each row of the arrays, a few rows at a time."""
+    count = len(arrays[0])
+    stride = max(1, _VALUES_AT_ONCE * count // max(1, sum(array.size for array in arrays)))
+    chunks = [b"["]
+    for first in range(0, count, stride):
+        rows = slice(first, first + stride)
+        yield cost_of_copying(sum(size_of(array[rows]) for array in arrays))
+        chunks.append((", " * bool(first) + json.dumps(items(rows))[1:-1]).encode())
+    return [*chunks, b"]"]
 
 
 def _bare_if_alone(outputs: Mapping[str, Any]) -> Any:

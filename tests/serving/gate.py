@@ -27,7 +27,12 @@ def save_gate_model(folder):
         tf.io.write_file(pipes[1], "")
         return {"passed": tf.constant([1])}
 
-    tf.saved_model.save(module, str(folder), {"serving_default": length, "held": held})
+    @tf.function(input_signature=[STRINGS], autograph=False)
+    def echo(text):
+        return {"text": text}
+
+    signatures = {"serving_default": length, "held": held, "echo": echo}
+    tf.saved_model.save(module, str(folder), signatures)
     write_warmup(folder, "gout")
 
 

@@ -9,9 +9,11 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
+from prometheus_client.parser import text_string_to_metric_families
 
 from serving.protocol import (
     get_model_status_pb2,
@@ -27,6 +29,13 @@ REAL_SERVER = shutil.which("tensorflow_model_server")
 EMBEDDED = (sys.executable, "-m", "serving.server")
 PATIENCE = 300  # seconds; only a hang takes this long
 State = get_model_status_pb2.ModelVersionStatus
+
+
+def with_limits(**limits):
+    """The embedded server's command, with limits that a test need not wait long for."""
+    change = f"from serving.embedded import limits; vars(limits).update({limits})"
+    start = "import runpy; runpy.run_module('serving.server', run_name='__main__')"
+    return (sys.executable, "-c", f"{change}; {start}")
 
 
 def free_ports(count):
@@ -81,7 +90,6 @@ class Server:
         self.base = base
         self.port, self.rest_port = free_ports(2)
         self.target = f"127.0.0.1:{self.port}"
-        self.url = f"http://127.0.0.1:{self.rest_port}/v1/models"
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "log")
         place = [f"--port={self.port}", f"--rest_api_port={self.rest_port}"]
@@ -130,15 +138,34 @@ class Server:
     def await_failure(self, number):
         wait_until(lambda: self.states().get(number) == (State.END, True))
 
-    def rest(self, path, body=None):
-        """The HTTP status and the JSON of a GET, or of a POST if there is a body."""
+    def http(self, path, body=None, headers=()):
+        """The status and the body of a GET, or of a POST if there is a body."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        url = f"http://127.0.0.1:{self.rest_port}{path}"
+        asked = urllib.request.Request(url, data, dict(headers))
         try:
-            with urllib.request.urlopen(f"{self.url}/{path}", data, PATIENCE) as reply:
-                return reply.status, json.load(reply)
+            with urllib.request.urlopen(asked, timeout=PATIENCE) as reply:
+                return reply.status, reply.read()
         except urllib.error.HTTPError as error:
             with error:
-                return error.code, json.load(error)
+                return error.code, error.read()
+
+    def rest(self, path, body=None, headers=()):
+        status, reply = self.http(f"/v1/models/{path}", body, headers)
+        return status, json.loads(reply)
+
+    @contextmanager
+    def posted(self, path, body):
+        """Send a request, read nothing, and hang up at the end."""
+        head = f"POST /v1/models/{path} HTTP/1.1\r\nHost: a\r\nContent-Length: {len(body)}\r\n\r\n"
+        with socket.create_connection(("127.0.0.1", self.rest_port)) as connection:
+            connection.sendall(head.encode() + body)
+            yield
+
+    def metric(self, name, **labels):
+        page = self.http("/monitoring/prometheus/metrics")[1].decode()
+        samples = [s for family in text_string_to_metric_families(page) for s in family.samples]
+        return sum(s.value for s in samples if (s.name, s.labels) == (name, labels))
 
     def _listens(self):
         assert self.process.poll() is None, self.log()

@@ -1,12 +1,15 @@
-"""The embedded server's versions, queue, start and end."""
+"""The embedded server's versions, queue, uploads, start and end."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
-from serving.embedded.workers import MAX_WAITING
+from benchmarks.serving_traffic import PREDICT, stalled_call, stalled_post
+from serving.embedded import limits
+from serving.embedded.limits import MAX_WAITING
 from serving.protocol import grpc
 from serving.tensors import read_tensor
 from tests.serving.gate import Gate, save_gate_model, write_warmup
@@ -20,6 +23,7 @@ from tests.serving.harness import (
     publish,
     request,
     wait_until,
+    with_limits,
 )
 from tests.support import assert_one_line_error, run_module
 
@@ -40,7 +44,9 @@ def gated(model, tmp_path_factory):
     base = tmp_path_factory.mktemp("base")
     publish(model, base, 1)
     publish(model, base, 2, damage=cut_variables)
-    with Server(base, "--grpc_max_threads=1", "--enable_serialization_as_tensor_content") as server:
+    flags = ["--grpc_max_threads=1", "--enable_serialization_as_tensor_content"]
+    command = with_limits(TRANSFER_SECONDS=3, HELD_BESIDE_MORE=limits.BATCH_BYTES)
+    with Server(base, *flags, command=command) as server:
         yield server
 
 
@@ -141,11 +147,49 @@ def test_requests_past_their_deadline_leave_the_queue(gated, tmp_path):
     assert held.code() == Code.OK
 
 
-def test_sigterm_lets_requests_in_flight_finish(model, tmp_path):
-    over_grpc, over_rest = Gate(tmp_path / "grpc"), Gate(tmp_path / "rest")
+STATUS = "/tensorflow.serving.ModelService/GetModelStatus"
+STALLS = {
+    "REST": (lambda s, *more: stalled_post(s.rest_port, f"/v1/models/{NAME}:tag", *more), "408"),
+    "gRPC": (lambda s, *more: stalled_call(s.port, PREDICT, *more), "ABORTED"),
+    "another call": (lambda s, *more: stalled_call(s.port, STATUS, *more), "ABORTED"),
+}
+
+
+@pytest.mark.parametrize(("stall", "timed_out"), STALLS.values(), ids=list(STALLS))
+def test_stalled_uploads_are_bounded_in_bytes_and_in_time(gated, stall, timed_out):
+    size = limits.BATCH_BYTES + 1
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(stall, gated, size, PATIENCE)
+        wait_until(lambda: gated.metric("orthner_held_bytes") >= size)
+        assert stall(gated, size, PATIENCE) in ("503", "UNAVAILABLE")
+        assert gated.stub.Predict.future(GOUT, PATIENCE).code() == Code.OK
+        assert first.result() == timed_out
+    assert gated.metric("orthner_held_bytes") == 0
+
+
+def test_a_reply_that_is_not_taken_is_dropped(gated):
+    body = {"signature_name": "echo", "inputs": ["a" * 100_000] * 200}
+    with gated.posted(f"{NAME}:predict", json.dumps(body).encode()):
+        wait_until(lambda: gated.metric("orthner_requests_total", api="rest", status="ABORTED"))
+        assert gated.metric("orthner_held_bytes") == 0
+    before = gated.metric("orthner_requests_total", api="grpc", status="ABORTED")
+    with grpc.insecure_channel(gated.target, [("grpc.http2.bdp_probe", 0)]) as channel:
+        message = request({"text": body["inputs"]}, "echo").SerializeToString()
+        unread = channel.unary_stream(PREDICT)(message)
+        wait_until(
+            lambda: gated.metric("orthner_requests_total", api="grpc", status="ABORTED") > before
+        )
+        unread.cancel()
+    assert "Traceback" not in gated.log()
+
+
+def test_sigterm_lets_requests_in_flight_finish_but_not_for_ever(model, tmp_path):
+    over_grpc, over_rest, endless = (Gate(tmp_path / name) for name in ("grpc", "rest", "endless"))
     body = {"signature_name": "held", "inputs": over_rest.pipes}
-    with ThreadPoolExecutor() as pool, Server(model.parent, "--grpc_max_threads=2") as server:
-        held = over_grpc.hold(server)
+    assert limits.GRACE_SECONDS < 30
+    server = Server(model.parent, "--grpc_max_threads=3", command=with_limits(GRACE_SECONDS=5))
+    with ThreadPoolExecutor() as pool, server:
+        held, dropped = over_grpc.hold(server), endless.hold(server)
         posted = pool.submit(server.rest, f"{NAME}:predict", body)
         over_rest.await_request()
         server.process.terminate()
@@ -155,6 +199,7 @@ def test_sigterm_lets_requests_in_flight_finish(model, tmp_path):
         assert read_tensor(held.result(PATIENCE).outputs["passed"]).tolist() == [1]
         assert posted.result(PATIENCE) == (200, {"outputs": [1]})
         assert server.process.wait(PATIENCE) == 0
+        assert dropped.code() == Code.UNAVAILABLE
         assert len(server.log().splitlines()) == 2, server.log()
 
 

@@ -8,7 +8,6 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from keras_orthner.formats import read_documents
 from serving.client import connect
-from serving.embedded.version import MAX_REQUEST_BYTES
 from serving.protocol import get_model_metadata_pb2, get_model_status_pb2, grpc
 from tests.serving.harness import NAME, PATIENCE, State, request, scores, spans
 
@@ -104,11 +103,23 @@ def test_health(embedded, service):
     assert reply.status == reply.SERVING
 
 
-def test_the_size_of_a_request_is_bounded(embedded):
-    text = "a" * MAX_REQUEST_BYTES
-    refused = embedded.stub.Predict.future(request({"text": [text]}), PATIENCE)
-    assert refused.code() == Code.RESOURCE_EXHAUSTED
-    assert embedded.rest(PREDICT, {"instances": [text]})[0] == 413
+def test_health_can_be_watched_and_knows_no_other_service(embedded):
+    stub = health_pb2_grpc.HealthStub(embedded.channel)
+    replies = stub.Watch(health_pb2.HealthCheckRequest(), PATIENCE)
+    assert next(replies).status == health_pb2.HealthCheckResponse.SERVING
+    replies.cancel()
+    other = health_pb2.HealthCheckRequest(service="other")
+    assert stub.Check.future(other, PATIENCE).code() == Code.NOT_FOUND
+
+
+def test_calls_that_it_lacks_or_cannot_parse(embedded):
+    def code(method, message):
+        call = embedded.channel.unary_unary(f"/tensorflow.serving.{method}")
+        return call.future(message, PATIENCE).code()
+
+    assert code("PredictionService/Classify", b"") == Code.UNIMPLEMENTED
+    assert code("ModelService/HandleReloadConfigRequest", b"") == Code.UNIMPLEMENTED
+    assert code("PredictionService/Predict", b"\xff") == Code.INVALID_ARGUMENT
 
 
 def test_rest_status_and_metadata(server):

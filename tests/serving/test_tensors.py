@@ -55,8 +55,7 @@ def test_too_few_or_too_many_values_are_read_as_tensorflow_does(values):
 
 MALFORMED = {
     "negative size": strings([-1]),
-    "huge shape": strings([10**6, 10**6], string_val=[b"a"]),
-    "huge but empty": strings([10**12, 0]),
+    "too many dimensions": strings([1] * 99),
     "short content": strings([2], tensor_content=b"\3\3gout"),
     "endless length": strings([1], tensor_content=b"\xff" * 100),
     "cut number": TensorProto(dtype="DT_INT32", tensor_content=b"\1\0"),
@@ -67,4 +66,4 @@ MALFORMED = {
 @pytest.mark.parametrize("proto", MALFORMED.values(), ids=list(MALFORMED))
 def test_malformed(proto):
     with pytest.raises(ValueError):
-        read_tensor(proto, max_values=10**6)
+        read_tensor(proto)

@@ -125,9 +125,13 @@ def publish(export: Path, base: Path, number: int, *, corrupt: bool) -> None:
 
 def message(texts: list[str], rows: int | None = None) -> bytes:
     """A PredictRequest, whose last text stands for the rest if there are more `rows`."""
-    from serving.protocol import predict_pb2, tf
+    from serving.protocol import predict_pb2
 
-    tensor = tf.make_tensor_proto(texts, shape=[rows or len(texts)])
+    tensor = {
+        "dtype": "DT_STRING",
+        "tensor_shape": {"dim": [{"size": rows or len(texts)}]},
+        "string_val": [text.encode() for text in texts],
+    }
     request = predict_pb2.PredictRequest(model_spec={"name": NAME}, inputs={"text": tensor})
     return bytes(request.SerializeToString())
 

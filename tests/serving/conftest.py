@@ -13,7 +13,8 @@ def export(sample_run):
 
 @pytest.fixture(scope="session")
 def local(export):
-    with Tagger.load(export) as tagger:
+    """On the server's engine, so that their scores agree."""
+    with Tagger.load(export, engine="tensorflow") as tagger:
         yield tagger
 
 

@@ -12,6 +12,7 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -66,11 +67,17 @@ def cut_variables(folder):
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
 
 
+def _tensor(value):
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        value = np.array(value, object)  # or NumPy pads each text to the longest
+    return tf.make_tensor_proto(value)
+
+
 def request(inputs, signature="", outputs=(), **model_spec):
     """A PredictRequest. Lists and arrays are encoded by TensorFlow, not by the code under test."""
     return predict_pb2.PredictRequest(
         model_spec={"name": NAME, "signature_name": signature, **model_spec},
-        inputs={alias: tf.make_tensor_proto(value) for alias, value in inputs.items()},
+        inputs={alias: _tensor(value) for alias, value in inputs.items()},
         output_filter=outputs,
     )
 

@@ -50,7 +50,7 @@ EXPANDED = {
     "values": ("", "", [limits.MAX_VALUES + 1], limits.MAX_VALUES),
     "huge shape": ("", "a", [10**6, 10**6], limits.MAX_VALUES),
     "huge but empty": ("", "a", [10**12, 0], limits.MAX_VALUES),
-    "strings of the reply": ("info", "", [limits.MAX_VALUES // 4], limits.MAX_REPLY_BYTES),
+    "strings of the reply": ("info", "", [limits.MAX_VALUES // 2], limits.MAX_REPLY_BYTES),
 }
 
 
@@ -153,7 +153,7 @@ def test_full_memory_stops_uploads_first_then_batches_and_never_small_requests()
 
 
 def test_a_hang_up_stops_a_large_request_and_small_ones_pass_it(embedded):
-    texts = ["a, " * 1_000] * 9_000  # minutes of work
+    texts = ["of a, the " * 300] * 4_000  # far more work than this test waits for
 
     def large_requests():
         return embedded.metric("orthner_large_requests")
@@ -161,12 +161,13 @@ def test_a_hang_up_stops_a_large_request_and_small_ones_pass_it(embedded):
     answered = embedded.metric("orthner_requests_total", api="rest", status="OK")
     calls = [embedded.stub.Predict.future(request({"text": texts})) for _ in range(2)]
     with embedded.posted(PREDICT, json.dumps({"instances": texts}).encode()):
-        wait_until(lambda: large_requests() == 3)
+        wait_until(lambda: large_requests() == 3 or any(call.done() for call in calls))
+        assert not [call.details() for call in calls if call.done()]
         assert embedded.predict({"text": ["gout"]})["status"].tolist() == [0]
         assert large_requests() == 3
         assert all(call.cancel() for call in calls)
     wait_until(lambda: large_requests() == embedded.metric("orthner_held_bytes") == 0)
-    late = embedded.stub.Predict.future(request({"text": texts[:3_000]}), timeout=0.5)
+    late = embedded.stub.Predict.future(request({"text": texts}), timeout=0.5)
     assert late.code() == Code.DEADLINE_EXCEEDED
     wait_until(lambda: large_requests() == 0)
     assert embedded.metric("orthner_requests_total", api="rest", status="OK") == answered

@@ -41,9 +41,11 @@ def assert_threads_agree_with(local, tagger):
             assert scores(found) == pytest.approx(scores(expected), abs=1e-4)
 
 
-def test_threads_share_a_fresh_local_tagger(local, export):
-    with Tagger.load(export) as tagger:
-        assert_threads_agree_with(local, tagger)
+@pytest.mark.parametrize("engine", ["numpy", "tensorflow"])
+def test_threads_share_a_fresh_local_tagger(local, export, engine):
+    alone = local if engine == "tensorflow" else Tagger.load(export, engine=engine)
+    with Tagger.load(export, engine=engine) as tagger:
+        assert_threads_agree_with(alone, tagger)
 
 
 def test_threads_share_a_fresh_connection(local, server):
@@ -63,11 +65,22 @@ def growth_over_new_words(tagger, memory):
     return readings[-1] - max(readings[:16])
 
 
+def own_memory():
+    return psutil.Process().memory_info().rss
+
+
 def test_new_words_grow_neither_local_memory_nor_the_graph(local):
     graph = local._backend._export._session.graph
     operations = graph.version
-    assert growth_over_new_words(local, lambda: psutil.Process().memory_info().rss) < 50 * MEGABYTE
+    assert growth_over_new_words(local, own_memory) < 50 * MEGABYTE
     assert graph.version == operations
+
+
+def test_new_words_do_not_grow_the_numpy_engine(export):
+    with Tagger.load(export, engine="numpy", threads=1) as tagger:
+        for first in range(0, 34_000, 1_000):  # fills its cache of words
+            tagger.tag([f"yq{n}" for n in range(first, first + 1_000)])
+        assert growth_over_new_words(tagger, own_memory) < 20 * MEGABYTE
 
 
 def test_new_words_do_not_grow_the_server(server):

@@ -45,7 +45,7 @@ def printed(documents):
 
 
 def test_every_example_has_a_test_here():
-    assert len(EXAMPLES) == len(re.findall("^```(?:python|sh)$", PAGE, re.M)) == 5
+    assert len(EXAMPLES) == len(re.findall("^```(?:python|sh)$", PAGE, re.M)) == 6
 
 
 def test_plain_tensorflow(run, local):
@@ -73,6 +73,15 @@ def test_curl(run, local, server):
     (row,) = json.loads("".join(run(example, ("sh", "-c"))))["predictions"]
     mentions = zip(row["start"], row["end"], row["label"], row["mention"], strict=True)
     assert [" ".join(map(str, mention)) for mention in mentions] == printed(local.tag([TEXT]))
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_curl_for_documents(run, local, embedded):
+    assert "127.0.0.1:8501" in EXAMPLES["curl for documents"]
+    example = EXAMPLES["curl for documents"].replace(":8501", f":{embedded.rest_port}")
+    (line,) = run(example, ("sh", "-c"))
+    found = ["{start} {end} {label} {text}".format(**e) for e in json.loads(line)["entities"]]
+    assert found == printed(local.tag([TEXT], labels=["Disease"]))
 
 
 def test_frozen_encoder(run):

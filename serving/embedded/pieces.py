@@ -55,7 +55,7 @@ def run_in_pieces(run: Callable[[Arrays], Arrays], inputs: Arrays, share: Share)
             if part.shape[:1] != (rows.stop - rows.start,):
                 raise invalid(f"The output {alias} has no row for each input. Send fewer rows.")
             parts.setdefault(alias, []).append(part)
-            row_values[alias] = max(row_values.get(alias, 0), part[0].size)
+            row_values[alias] = max(row_values.get(alias, 0), part.size // len(part))
             strings += _string_bytes(part)
         # The rows still to come will be at least as wide, so a refusal need not wait for them.
         least = strings + len(costs) * sum(row_values.values()) * limits.VALUE_BYTES

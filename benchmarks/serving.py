@@ -192,7 +192,7 @@ def heavy_traffic(server: Served, texts: list[str]) -> dict[str, list[Sender]]:
 
     long = " ".join(islice(cycle(texts), 10**6 * len(texts) // len("".join(texts)) + len(texts)))
     long = long[: 10**6]
-    many = [long[start : start + 1_350] for start in range(0, 675_000, 1_350)] * 40
+    many = [long[start : start + 13_500] for start in range(0, 675_000, 13_500)] * 40
     repeated = Sender(partial(traffic.call, server.port, message([long], rows=5_000)), 20)
     stalled_post = Sender(partial(traffic.stalled_post, server.rest_port, path, 30 * 10**6))
     stalled_call = Sender(partial(traffic.stalled_call, server.port, traffic.PREDICT, 30 * 10**6))
@@ -230,7 +230,7 @@ def overload(export: Path, texts: list[str], seconds: int) -> int:
                 peak = max(peak, server.process.memory_info().rss / 1e6)
                 time.sleep(0.02)
             outcomes = [outcome for future in clients for outcome in future.result()]
-            failed, p99 = failures(outcomes), percentiles([time for _, time in outcomes])[1]
+            failed, p99 = failures(outcomes), percentiles([took for _, took in outcomes])[1]
             alone = alone or p99
             missed |= failed > 0 or p99 > MAX_SLOWDOWN * alone or peak > MAX_MEGABYTES
             got = ", ".join(f"{what} ({n})" for what, n in sorted(heavy.result().items()))

@@ -125,14 +125,13 @@ def publish(export: Path, base: Path, number: int, *, corrupt: bool) -> None:
 
 def message(texts: list[str], rows: int | None = None) -> bytes:
     """A PredictRequest, whose last text stands for the rest if there are more `rows`."""
-    from serving.protocol import predict_pb2
+    from serving.protocol import predict_pb2, tf
 
-    tensor = {
-        "dtype": "DT_STRING",
-        "tensor_shape": {"dim": [{"size": rows or len(texts)}]},
-        "string_val": [text.encode() for text in texts],
-    }
-    request = predict_pb2.PredictRequest(model_spec={"name": NAME}, inputs={"text": tensor})
+    request = predict_pb2.PredictRequest(model_spec={"name": NAME})
+    tensor = request.inputs["text"]
+    tensor.dtype = tf.string.as_datatype_enum
+    tensor.tensor_shape.dim.add(size=rows or len(texts))
+    tensor.string_val.extend(text.encode() for text in texts)
     return bytes(request.SerializeToString())
 
 

@@ -72,8 +72,10 @@ def stalled_post(port: int, path: str, sent: int, seconds: float) -> str:
             connection.putrequest("POST", path)
             connection.putheader("Content-Length", str(sent + 10**6))
             connection.endheaders()
-            with suppress(ConnectionError):  # the refusal can come first
+            with suppress(OSError):  # the refusal can come first
                 for done in range(0, sent, len(_BLOCK)):
+                    if time.monotonic() > end:
+                        break
                     connection.send(_BLOCK[: sent - done])
             connection.sock.settimeout(max(0.01, end - time.monotonic()))
             return str(connection.getresponse().status)

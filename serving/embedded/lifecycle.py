@@ -36,7 +36,7 @@ async def _serve(model: Model, settings: Settings) -> None:
         loop.add_signal_handler(number, stopping.set)
     service = Service(model, settings.threads)
     server = await grpc_server(service, as_content=settings.as_content)
-    rest = web.AppRunner(rest_application(service), handler_cancellation=True)
+    rest = web.AppRunner(rest_application(service), handler_cancellation=True, lingering_time=0)
     await rest.setup()
     watching = asyncio.create_task(_watch(model, settings.poll_seconds))
     try:

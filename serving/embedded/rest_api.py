@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +15,7 @@ from serving.embedded.documents import tag_json
 from serving.embedded.memory import Share
 from serving.embedded.refusal import Code, Refusal, invalid
 from serving.embedded.rest_json import predict_json
-from serving.embedded.rest_transfer import BodyTooLarge, receive, send
+from serving.embedded.rest_transfer import BodyTooLarge, receive, refuse_unread, send
 from serving.embedded.service import Service
 from serving.embedded.steps import Steps
 from serving.embedded.version import Version
@@ -34,6 +35,7 @@ _HTTP_STATUSES = {
     Code.UNAVAILABLE: 503,
 }
 _STATES = get_model_status_pb2.ModelVersionStatus.State
+_DISCARDING = web.AppKey("discarding", asyncio.Lock)
 _Answer = Callable[[bytearray, Version, Share], Steps[list[bytes]]]
 
 
@@ -82,6 +84,7 @@ def rest_application(service: Service) -> web.Application:
     predict = posted("rest", predict_json, "application/json")
     tag = posted("tag", tag_json, "application/jsonl")
     application = web.Application(middlewares=[_errors_as_json])
+    application[_DISCARDING] = asyncio.Lock()
     application.router.add_get("/health", health)
     application.router.add_get("/monitoring/prometheus/metrics", metrics)
     for path in _MODEL_PATHS:
@@ -102,7 +105,10 @@ async def _errors_as_json(request: web.Request, handler: Handler) -> web.StreamR
         message, status = str(refusal), _HTTP_STATUSES.get(refusal.code, 500)
     except (web.HTTPNotFound, web.HTTPMethodNotAllowed):
         message, status = f"Malformed request: {request.method} {request.path}", 400
-    return web.json_response({"error": message}, status=status)
+    response = web.json_response({"error": message}, status=status)
+    if not request.content.is_eof():
+        await refuse_unread(request, response, request.app[_DISCARDING])
+    return response
 
 
 def _model_spec(request: web.Request) -> Any:

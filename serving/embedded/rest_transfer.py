@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 
 from aiohttp import web
 
 from serving.embedded import limits
 from serving.embedded.memory import Share
 from serving.embedded.refusal import Code, Refusal, invalid, too_slow
+
+_DISCARD_SECONDS = 10
+_DISCARD_PAUSE = 0.002  # before each chunk, of whichever connection
 
 
 class BodyTooLarge(Refusal):
@@ -19,15 +23,19 @@ class BodyTooLarge(Refusal):
 
 
 async def receive(request: web.Request, share: Share) -> bytearray:
-    if (request.content_length or 0) > limits.MAX_REQUEST_BYTES:
+    reserved = request.content_length or 0
+    if reserved > limits.MAX_REQUEST_BYTES:
         raise BodyTooLarge
+    share.add(reserved)  # at once, or many uploads would each fill memory before being refused
     body = bytearray()
 
     async def read() -> None:
         async for chunk in request.content.iter_any():
-            if len(body) + len(chunk) > limits.MAX_REQUEST_BYTES:
+            size = len(body) + len(chunk)
+            if size > limits.MAX_REQUEST_BYTES:
                 raise BodyTooLarge
-            share.add(len(chunk))
+            if size > reserved:  # it is compressed, or of no stated length
+                share.add(size - max(reserved, len(body)))
             body.extend(chunk)
 
     try:
@@ -37,9 +45,29 @@ async def receive(request: web.Request, share: Share) -> bytearray:
         body.clear()  # the traceback would keep it
         if isinstance(error, asyncio.TimeoutError):
             raise too_slow("Sending the request") from None
+        if isinstance(error, ConnectionError):
+            raise Refusal(Code.CANCELLED, "The client hung up.") from None
         if isinstance(error, web.RequestPayloadError):
             raise invalid("The body is not in the encoding that its headers name.") from None
         raise
+
+
+async def refuse_unread(request: web.Request, response: web.Response, turns: asyncio.Lock) -> None:
+    """Answer, and discard the rest of the body, since many clients read nothing until it is sent.
+
+    aiohttp would do so at full speed, and many refused uploads would then delay all requests.
+    """
+
+    async def discard() -> None:
+        while await request.content.readany():
+            async with turns:
+                await asyncio.sleep(_DISCARD_PAUSE)
+
+    response.force_close()
+    with suppress(asyncio.TimeoutError, ConnectionError, web.RequestPayloadError):
+        await response.prepare(request)
+        await response.write_eof()
+        await asyncio.wait_for(discard(), _DISCARD_SECONDS)
 
 
 async def send(request: web.Request, chunks: list[bytes], content_type: str) -> web.StreamResponse:

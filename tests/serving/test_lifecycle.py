@@ -167,6 +167,13 @@ def test_stalled_uploads_are_bounded_in_bytes_and_in_time(gated, stall, timed_ou
     assert gated.metric("orthner_held_bytes") == 0
 
 
+def test_a_hang_up_during_an_upload_frees_it_quietly(gated):
+    stalled_post(gated.rest_port, f"/v1/models/{NAME}:predict", 10**6, 0.5)
+    wait_until(lambda: gated.metric("orthner_requests_total", api="rest", status="CANCELLED"))
+    assert gated.metric("orthner_held_bytes") == 0
+    assert "Traceback" not in gated.log()
+
+
 def test_a_reply_that_is_not_taken_is_dropped(gated):
     body = {"signature_name": "echo", "inputs": ["a" * 100_000] * 200}
     with gated.posted(f"{NAME}:predict", json.dumps(body).encode()):

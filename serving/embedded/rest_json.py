@@ -31,13 +31,18 @@ def parse_json(body: bytearray) -> Steps[Any]:
             f"The body has {marks:,} commas and opening brackets, and the limit is "
             f"{limits.MAX_VALUES:,} values. Send fewer rows."
         )
-    yield marks
+    copying = cost_of_copying(len(body))
     try:
-        return json.loads(body.decode("utf-8-sig"))
+        yield copying
+        text = body.decode("utf-8-sig")
+        body.clear()
+        yield max(copying, marks)
+        parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise invalid(f"The body is not JSON in UTF-8: {error}.") from error
-    finally:
-        body.clear()
+    del text
+    yield max(copying, marks)  # for the caller's reading of it
+    return parsed
 
 
 def predict_json(body: bytearray, version: Version, share: Share) -> Steps[list[bytes]]:

@@ -18,8 +18,8 @@ class _Turn(NamedTuple):
 
 
 class _Lane:
-    def __init__(self, name: str, threads: int) -> None:
-        self._pool = ThreadPoolExecutor(threads, name)
+    def __init__(self, name: str, threads: int, after: _Lane | None = None) -> None:
+        self._pool, self._after = ThreadPoolExecutor(threads, name), after
         # Turns wait here and not in the pool, which would keep those whose callers have left.
         self._idle = asyncio.Semaphore(threads)
         self.waiting = 0
@@ -30,6 +30,14 @@ class _Lane:
             await self._idle.acquire()
         finally:
             self.waiting -= 1
+        if self._after:
+            # A step can keep other threads from Python, so those that wait never meet two.
+            try:
+                async with self._after._idle:
+                    pass
+            except asyncio.CancelledError:
+                self._idle.release()
+                raise
         loop = asyncio.get_running_loop()
         running = loop.run_in_executor(self._pool, _take_turn, steps, allowance)
         running.add_done_callback(self._release)
@@ -45,9 +53,9 @@ class Workers:
 
     def __init__(self, threads: int) -> None:
         self._small = _Lane("small", threads)
-        self._pieces = _Lane("pieces", threads)
+        self._pieces = _Lane("pieces", threads, after=self._small)
         # What cannot be cut takes the most memory, so there is only one at a time.
-        self._whole = _Lane("whole", 1)
+        self._whole = _Lane("whole", 1, after=self._small)
         self._beside_small = asyncio.Lock()
         self._large_requests = 0
 

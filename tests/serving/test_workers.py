@@ -53,6 +53,21 @@ def test_smaller_work_passes_larger_and_a_cancelled_request_takes_no_more_steps(
     assert taken == [1]
 
 
+@pytest.mark.parametrize("cost", [PIECE, PIECE + 1])
+def test_small_requests_that_wait_go_before_a_large_step(cost):
+    order = []
+
+    async def main():
+        workers = Workers(1)
+        small = [steps(SMALL, 1, lambda: order.append("small")) for _ in range(5)]
+        await asyncio.gather(
+            *map(workers.run, [*small, steps(cost, 1, lambda: order.append("large"))])
+        )
+
+    asyncio.run(main())
+    assert order == ["small"] * 5 + ["large"]
+
+
 def test_the_queue_of_large_requests_is_bounded():
     async def main():
         workers = Workers(1)

@@ -225,7 +225,7 @@ def overload(export: Path, texts: list[str], seconds: int) -> int:
             heavy = apart.submit(traffic.send_all, senders, seconds)
             client = partial(ordinary_client, server.target, messages, seconds)
             clients, peak = [pool.submit(client, number) for number in range(CLIENTS)], 0.0
-            while not all(future.done() for future in (heavy, *clients)):
+            while not (heavy.done() and all(future.done() for future in clients)):
                 peak = max(peak, server.process.memory_info().rss / 1e6)
                 time.sleep(0.02)
             outcomes = [outcome for future in clients for outcome in future.result()]

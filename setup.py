@@ -46,6 +46,7 @@ setup(
         f"onnx<1.19; {TRAINS}",  # later ones need a newer ml-dtypes than TensorFlow 2.15 takes
         "aiohttp>=3.9",
         "grpcio-health-checking>=1.48",
+        "prometheus-client>=0.17",
         *TO_TAG,
     ],
     extras_require={
@@ -54,6 +55,7 @@ setup(
         "test": [
             "bioc",
             "duckdb",
+            "h2",
             "hypothesis",
             "pandas",
             "psutil",

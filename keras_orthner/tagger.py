@@ -21,7 +21,7 @@ from keras_orthner.stored import ANSWERED, MAX_CHARACTERS, PRETRAINED, TOO_LONG,
 ErrorHandler = Callable[[Document, OrthnerError], None]
 
 # A reply's rows are all as wide as its widest, so a long text goes with few others.
-_MAX_PADDED = 8_000_000
+_MAX_PADDED = 2_000_000
 
 
 class _Row(NamedTuple):

@@ -202,7 +202,8 @@ def test_it_holds_core_ops_only(folder):
     assert not [node.name for node in nodes if "_XlaMustCompile" in node.attr]
 
 
-def test_it_answers_in_the_cpp_loader(shared, folder, tagger):
+def test_it_answers_in_the_cpp_loader(shared, folder):
+    tagger = Tagger.load(folder)
     texts = [AWKWARD[0], AWKWARD[1], ""]
     command = [sys.executable, shared / "tools/c_loader.py", folder, *texts]
     reply = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

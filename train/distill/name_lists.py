@@ -16,9 +16,7 @@ _MOST_WORDS = 4
 _DRUG = re.compile(
     r"[a-z]{4,}(mab|cept|nib|vir|tide|lib|sib|stat|parib|gliflozin|xaban|siran|pant)"
 )
-_PLACEHOLDER_GENE = re.compile(
-    r"LOC\d|LINC|MIR\d|RN[AU7]|SNOR|OR\d|TR[A-Z]-|.*(P\d+|-AS\d|-DT|-IT\d)$"
-)
+_PLACEHOLDER_GENE = re.compile(r"LOC\d|LINC|MIR\d|RN[AU7]|SNOR|OR\d|TR[A-Z]-|.*(-AS\d|-DT|-IT\d)$")
 _PROTEIN_ID, _EARLY_CELL_LINE = "product", re.compile(r"Cellosaurus:CVCL_[0-3]\d{3}")
 
 Names = Iterator[tuple[str, str]]  # a label and a name

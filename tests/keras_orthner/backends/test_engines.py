@@ -39,7 +39,7 @@ def engines(request):
     config.graph_options.rewrite_options.disable_meta_optimizer = True  # as for an export
     with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
         texts = tf.compat.v1.placeholder(tf.string, [None])
-        outputs = Signatures(model).mentions(texts)
+        outputs = tf.function(Signatures(model).mentions, autograph=False)(texts)
         session.run(tf.compat.v1.tables_initializer())
         yield NumpyBackend(model, 1), lambda given: session.run(outputs, {texts: given})
 

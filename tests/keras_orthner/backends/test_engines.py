@@ -35,13 +35,11 @@ def engines(request):
     architecture, rules = request.param
     options = {"document_rules": True, "text_rules": text_rules(rules)}
     model = random_model(architecture, TASKS[:1], seed=5, **options)[1]
-    config = tf.compat.v1.ConfigProto()
-    config.graph_options.rewrite_options.disable_meta_optimizer = True  # as for an export
-    with tf.Graph().as_default(), tf.compat.v1.Session(config=config) as session:
-        texts = tf.compat.v1.placeholder(tf.string, [None])
-        outputs = tf.function(Signatures(model).mentions, autograph=False)(texts)
-        session.run(tf.compat.v1.tables_initializer())
-        yield NumpyBackend(model, 1), lambda given: session.run(outputs, {texts: given})
+    graph = tf.function(Signatures(model).mentions, [tf.TensorSpec([None], tf.string)], False)
+    # As for an export. It would take most of this file's time.
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    yield NumpyBackend(model, 1), graph
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 def mentions(reply):
@@ -57,8 +55,8 @@ def mentions(reply):
 @example([b"Aspirin eased gout (AS) and asth-\nma in BRCA1 cells. AS and gout."])
 def test_the_engines_agree_to_rounding(engines, texts):
     numpy, graph = engines
-    found, wanted = numpy.predict(texts), graph(np.array(texts, object))
-    assert found["status"].tolist() == wanted["status"].tolist()
+    found, wanted = numpy.predict(texts), graph(tf.constant(texts, tf.string))
+    assert found["status"].tolist() == wanted["status"].numpy().tolist()
     assert mentions(found) == pytest.approx(mentions(wanted), abs=1e-4)
 
 

@@ -1,0 +1,1 @@
+"""Links mentions to the ids of concepts. docs/linking.md describes it."""

@@ -1,0 +1,1 @@
+"""The vocabularies as their publishers give them: addresses, formats, and installing."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from keras_orthner.documents import Document
@@ -33,13 +33,15 @@ main:has(input:checked) .faultless { display: none; }
 """
 
 
-def render_page(evaluation: Evaluation, system: Mapping[str, str]) -> Iterator[str]:
+def render_page(
+    evaluation: Evaluation, system: Mapping[str, str], more_tables: Iterable[Table] = ()
+) -> Iterator[str]:
     yield HEAD.replace(">Mentions<", ">Evaluation<").replace("</style>", f"{_STYLE}</style>")
     yield "<h1>Evaluation</h1>\n"
     for line in describe(evaluation, system):
         yield f"<p>{escape(line)}</p>\n"
     yield '<div class="tables">\n'
-    yield from map(_table, (*score_tables(evaluation), *error_tables(evaluation)))
+    yield from map(_table, (*score_tables(evaluation), *error_tables(evaluation), *more_tables))
     yield "</div>\n"
     faulty = sum(not _faultless(outcomes) for _, outcomes in evaluation.documents)
     legend = "".join(f'<mark style="--hue:{hue}">{kind}</mark>' for kind, hue in _HUES.items())

@@ -18,8 +18,8 @@ def as_record(evaluation: Evaluation, system: Mapping[str, str]) -> dict[str, An
         "documents": len(evaluation.documents),
         **_metrics(evaluation.exact.micro),  # at the top, as in a run's metrics.json
         "interval": intervals or None,
-        "exact": _scores(evaluation.exact),
-        "overlap": _scores(evaluation.overlap),
+        "exact": scores_record(evaluation.exact),
+        "overlap": scores_record(evaluation.overlap),
         "errors": {kind: _errors(errors) for kind, errors in evaluation.errors.items()},
         "unscored": evaluation.unscored,
         "notes": evaluation.notes,
@@ -30,7 +30,7 @@ def _metrics(counts: Counts) -> dict[str, float]:
     return {metric: getattr(counts, metric) for metric in METRICS}
 
 
-def _scores(scores: Scores) -> dict[str, Any]:
+def scores_record(scores: Scores) -> dict[str, Any]:
     def row(counts: Counts) -> dict[str, float]:
         return _metrics(counts) | asdict(counts)
 

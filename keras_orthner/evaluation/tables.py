@@ -34,13 +34,13 @@ def describe(evaluation: Evaluation, system: Mapping[str, str]) -> list[str]:
 
 
 def score_tables(evaluation: Evaluation) -> list[Table]:
-    exact = _score_rows(evaluation.exact)
+    exact = score_rows(evaluation.exact)
     if evaluation.intervals:
         ranges = (f"{low:.1f}-{high:.1f}" for low, high in evaluation.intervals.values())
         exact.insert(-1, ["  95% interval", *ranges, "", ""])
     return [
         Table("Exact spans", exact, range(1, 6)),
-        Table("Overlapping spans", _score_rows(evaluation.overlap), range(1, 6)),
+        Table("Overlapping spans", score_rows(evaluation.overlap), range(1, 6)),
     ]
 
 
@@ -53,14 +53,14 @@ def error_tables(evaluation: Evaluation, examples: int | None = None) -> list[Ta
         if commonest:
             sides = [side for side, name in commonest[0][0]._asdict().items() if name]
             rows = [
-                [f"{count:,}", *(_quoted(name) for name in mistake if name)]
+                [f"{count:,}", *(quoted(name) for name in mistake if name)]
                 for mistake, count in commonest[:examples]
             ]
             tables.append(Table(f"Commonest errors: {kind}", [["count", *sides], *rows], range(1)))
     return tables
 
 
-def _score_rows(scores: Scores) -> list[list[str]]:
+def score_rows(scores: Scores) -> list[list[str]]:
     def row(name: str, counts: Counts) -> list[str]:
         percentages = (f"{getattr(counts, metric):.2f}" for metric in METRICS)
         return [name, *percentages, f"{counts.gold:,}", f"{counts.predicted:,}"]
@@ -73,7 +73,7 @@ def _score_rows(scores: Scores) -> list[list[str]]:
     ]
 
 
-def _quoted(name: Name) -> str:
+def quoted(name: Name) -> str:
     text = name.text
     if len(text) > _LONGEST_EXAMPLE:  # keep both ends, where boundary errors show
         text = f"{text[: _LONGEST_EXAMPLE // 2]}...{text[-_LONGEST_EXAMPLE // 2 :]}"

@@ -1,0 +1,1 @@
+"""How the data that the linker ships with is made."""

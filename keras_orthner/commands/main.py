@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from keras_orthner import __version__
-from keras_orthner.commands import convert, evaluate, shell, tag
+from keras_orthner.commands import convert, evaluate, link, shell, tag, vocabularies
 
 _COMMANDS = {
     "tag": (tag, "Find mentions in text."),
+    "link": (link, "Give ids to the mentions that documents already have."),
     "evaluate": (evaluate, "Score a model, or its predictions, against gold annotations."),
     "convert": (convert, "Convert documents from one format to another."),
+    "vocabularies": (vocabularies, "List the vocabularies for linking, or install them."),
 }
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from keras_orthner.errors import OrthnerError
 from keras_orthner.linking.learnt import Learnt
 from keras_orthner.linking.linker import Linker, open_linker
-from keras_orthner.linking.own import OwnFile, parse_own_file
+from keras_orthner.linking.own import OwnFile, parse_own_files
 from keras_orthner.linking.store import find_tables, index_folder, named_folder
 from keras_orthner.linking.tables import VOCABULARIES
 
@@ -34,7 +34,7 @@ class LinkSetup:
         cls, vocabularies: Iterable[str | PathLike[str]], say: Callable[[str], None]
     ) -> LinkSetup:
         """Loads it all once, so that a mistake shows now and the workers find the indexes."""
-        files = (parse_own_file(given) for given in vocabularies)
+        files = parse_own_files(vocabularies)
         setup = cls(
             tuple(file._replace(path=file.path.resolve()) for file in files), named_folder()
         )

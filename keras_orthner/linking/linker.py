@@ -20,7 +20,7 @@ from keras_orthner.linking.arrays import Arrays, unpack_strings
 from keras_orthner.linking.chooser import Asked, Chooser
 from keras_orthner.linking.index import index_alone
 from keras_orthner.linking.learnt import Learnt
-from keras_orthner.linking.own import OwnFile, OwnVocabulary, parse_own_file
+from keras_orthner.linking.own import OwnFile, OwnVocabulary, parse_own_files
 from keras_orthner.linking.questions import Question, questions_of
 from keras_orthner.linking.store import find_tables, named_folder, open_index
 from keras_orthner.linking.tables import VOCABULARIES
@@ -57,12 +57,9 @@ class Linker:
         `vocabularies` are the user's own, each as `FILE` or `LABEL=FILE`, and are asked first.
         An id that scores below `min_score` is left out.
         """
-        if isinstance(vocabularies, str | PathLike):
-            raise TypeError("Give a list of files, such as vocabularies=[path].")
         if not 0 <= min_score <= 1:
             raise OrthnerError(f"The minimum score is {min_score}. Give a number from 0 to 1.")
-        files = [parse_own_file(given) for given in vocabularies]
-        return open_linker(files, named_folder(), _log_once, min_score)
+        return open_linker(parse_own_files(vocabularies), named_folder(), _log_once, min_score)
 
     def link(self, documents: Iterable[Document]) -> list[Document]:
         """The documents in order, with each mention's `concepts` replaced by those found."""

@@ -35,8 +35,14 @@ class _Name(NamedTuple):
     scope: int
 
 
-def parse_own_file(given: str | os.PathLike[str]) -> OwnFile:
-    """`FILE` or `LABEL=FILE`."""
+def parse_own_files(vocabularies: Iterable[str | os.PathLike[str]]) -> list[OwnFile]:
+    """Each is `FILE` or `LABEL=FILE`."""
+    if isinstance(vocabularies, str | os.PathLike):
+        raise TypeError("Give a list of files, such as vocabularies=[path].")
+    return list(map(_own_file, vocabularies))
+
+
+def _own_file(given: str | os.PathLike[str]) -> OwnFile:
     label, equals, path = os.fspath(given).partition("=")
     file = (
         OwnFile(Path(path), label) if equals and not Path(given).exists() else OwnFile(Path(given))

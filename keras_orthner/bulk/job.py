@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from keras_orthner.formats.source import ReadOptions, Source
+
+if TYPE_CHECKING:
+    from keras_orthner.linking.link_setup import LinkSetup
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,7 @@ class Job:
     reading: ReadOptions
     min_score: float = 0.0
     labels: tuple[str, ...] = ()  # as typed; none keeps them all
+    linking: LinkSetup | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,7 @@ def _options(job: Job) -> dict[str, Any]:
         "--id-column": job.reading.id_column,
         "--min-score": job.min_score,
         "--labels": sorted(set(split_labels(job.labels))),
+        **({"--link": job.linking.digest} if job.linking else {}),
     }
 
 
@@ -94,6 +95,10 @@ def _is_recorded(job: Job, wanted: dict[str, Any]) -> bool:
         raise FileError(job.folder, None, cause, "Use that model, or give a new --output")
     before = found["options"]
     options = wanted["options"]
+    if before.get("--link") != options.get("--link"):
+        setting = "other vocabularies" if "--link" in options else "--link"
+        cause = f"this holds results made with {setting if '--link' in before else 'no --link'}"
+        raise FileError(job.folder, None, cause, "Link as that run did, or give a new --output")
     flag = next((flag for flag in options if before.get(flag) != options[flag]), "--to")
     setting = f"{flag} {json.dumps(before[flag])}" if before.get(flag) else f"no {flag}"
     cause = f"this holds results made with {setting}"

@@ -46,9 +46,16 @@ def tag_bundle(tagger: Tagger, job: Job, tasks: Bundle) -> Iterator[Outcome]:
     finished goes along, to keep the requests the same, but is not written again.
     """
     files = deque(_File(task, Outcome(task.name)) for task in tasks)
+    untagged = deque(files)  # the linker reads ahead, so the tagger may be in a later file
 
     def leave_out(_: Document, error: OrthnerError) -> None:
-        files[0].outcome.left_out.append(f"{files[0].task.path}: {error}")
+        untagged[0].outcome.left_out.append(f"{untagged[0].task.path}: {error}")
+
+    def followed(documents: Iterator[Document]) -> Iterator[Document]:
+        for document in documents:
+            if document.meta is _END_OF_FILE.meta:
+                untagged.popleft()
+            yield document
 
     tagged = tagger.stream(
         (document for file in list(files) for document in _read(job, file)),
@@ -56,6 +63,7 @@ def tag_bundle(tagger: Tagger, job: Job, tasks: Bundle) -> Iterator[Outcome]:
         labels=split_labels(job.labels, tagger.labels) or None,
         on_error=leave_out,
     )
+    tagged = job.linking.linker().stream(followed(tagged)) if job.linking else followed(tagged)
     while files:
         documents = _share_of(files[0], tagged)
         outcome = finished_outcome(job.folder, files[0].task) or _write(job, files[0], documents)
@@ -113,7 +121,13 @@ def _write(job: Job, file: _File, documents: Iterator[Document]) -> Outcome:
             raise _Unreadable
 
     try:
-        write_documents(whole_input(), path, format=job.format, notes=file.notes)
+        write_documents(
+            whole_input(),
+            path,
+            format=job.format,
+            concept_columns=bool(job.linking),
+            notes=file.notes,
+        )
         outcome.left_out[:0] = map(str, file.bad_records)
         outcome.notes = dict(sorted(file.notes.items()))
         assert file.source

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from keras_orthner.commands.link import add_link_options, load_linker
 from keras_orthner.commands.options import (
     add_input_options,
     add_map_option,
@@ -18,6 +19,8 @@ from keras_orthner.commands.shell import harmless
 from keras_orthner.commands.tag import add_engine_option
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
+from keras_orthner.evaluation.concept_tables import link_record, link_tables
+from keras_orthner.evaluation.concepts import has_ids, score_links
 from keras_orthner.evaluation.page import render_page
 from keras_orthner.evaluation.pairing import pair_documents
 from keras_orthner.evaluation.record import as_record
@@ -52,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_engine_option(parser)
     add_map_option(parser, where="in the gold and in the predictions")
+    add_link_options(parser, "also score the ids, on the gold's mentions and end to end")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.add_argument(
         "--html",
@@ -65,6 +69,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     mapping = parse_label_map(arguments.map)
     gold, notes = _read_gold(arguments)
+    if arguments.link and not has_ids(gold):
+        raise OrthnerError("The gold's mentions have no ids. Give gold that has, or omit --link.")
+    linker = load_linker(arguments) if arguments.link else None
     if arguments.predictions is not None:
         system = {"predictions": arguments.predictions}
         unordered, more_notes = _read_predictions(arguments)
@@ -80,15 +87,26 @@ def run(arguments: argparse.Namespace) -> None:
             }
             offered = comparable_labels(labels_of(gold), set(tagger.labels), mapping)
             predicted = tagger.tag(gold)
-    evaluation = evaluate(relabel(gold, mapping), relabel(predicted, mapping), offered)
+    gold, predicted = relabel(gold, mapping), relabel(predicted, mapping)
+    evaluation = evaluate(gold, predicted, offered)
+    links = None
+    if linker:
+        if has_ids(predicted):
+            evaluation.notes.append("End to end, the ids are the predictions' own.")
+        else:
+            predicted = linker.link(predicted)
+        links = score_links(gold, linker.link(gold), predicted, linker._successors)
 
     if arguments.html:
-        write_text(arguments.html, render_page(evaluation, system))
+        write_text(
+            arguments.html, render_page(evaluation, system, link_tables(links) if links else ())
+        )
     say_notes(notes)  # only now, so that a mistake gets one line
     if arguments.json:
-        report = json.dumps(as_record(evaluation, system), indent=2)
+        more = {"linking": link_record(links)} if links else {}
+        report = json.dumps(as_record(evaluation, system) | more, indent=2)
     else:
-        report = "\n".join(_report(evaluation, system))
+        report = "\n".join(_report(evaluation, system, link_tables(links) if links else []))
     sys.stdout.buffer.write(f"{report}\n".encode(errors="backslashreplace"))
 
 
@@ -130,9 +148,9 @@ def _read(
     return documents, Notes({f"in the {side}, {phrase}": count for phrase, count in notes.items()})
 
 
-def _report(evaluation: Evaluation, system: Mapping[str, str]) -> Iterator[str]:
+def _report(evaluation: Evaluation, system: Mapping[str, str], more: list[Table]) -> Iterator[str]:
     yield from map(_one_line, describe(evaluation, system))
-    for table in (*score_tables(evaluation), *error_tables(evaluation, _EXAMPLES_PRINTED)):
+    for table in (*score_tables(evaluation), *error_tables(evaluation, _EXAMPLES_PRINTED), *more):
         yield from ("", table.title, *_aligned(table))
 
 

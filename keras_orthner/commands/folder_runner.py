@@ -70,12 +70,18 @@ def _job(arguments: argparse.Namespace) -> Job:
     format = arguments.output_format or "jsonl"
     if format in ("brat", "highlight"):
         raise OrthnerError(f"{format} cannot be written as a file per input. Give another --to.")
+    linking = None
+    if arguments.link:
+        from keras_orthner.linking.link_setup import LinkSetup
+
+        linking = LinkSetup.checked(arguments.vocabularies, say)
     return Job(
         Path(os.path.realpath(arguments.output)),
         format,
         read_options(arguments),
         arguments.min_score,
         tuple(arguments.labels or ()),
+        linking,
     )
 
 

@@ -32,9 +32,11 @@ def render(
             text = document.text[start:end]
             pieces += [paint("[", style_of(e.label)) for e in over if e.start == start]
             pieces.append(paint(text, style_of(over[-1].label) if over else ""))
-            for _, last, label, _, score in reversed(over):
+            for entity in reversed(over):
+                _, last, label, _, score = entity
                 if last == end:
                     caption = label if score is None else f"{label} {score:.2f}"
+                    caption += "".join(f" {id} {name}".rstrip() for id, name, _ in entity.concepts)
                     pieces += [paint("]", style_of(label)), paint(f"{{{caption}}}", _FAINT)]
             if needs_line_break:
                 pieces.append("\n")

@@ -41,10 +41,10 @@ class _Vocabularies(argparse.Action):
 
 def load_linker(arguments: argparse.Namespace) -> Linker:
     from keras_orthner.linking.linker import open_linker
-    from keras_orthner.linking.own import parse_own_file
+    from keras_orthner.linking.own import parse_own_files
     from keras_orthner.linking.store import named_folder
 
-    return open_linker(map(parse_own_file, arguments.vocabularies), named_folder(), say)
+    return open_linker(parse_own_files(arguments.vocabularies), named_folder(), say)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

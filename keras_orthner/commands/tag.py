@@ -14,6 +14,7 @@ from keras_orthner.bulk.job import Engine, split_labels
 from keras_orthner.bulk.local import LocalEngine
 from keras_orthner.bulk.served import ServedEngine
 from keras_orthner.commands.folder_runner import run_into_folder, wants_folder
+from keras_orthner.commands.link import add_link_options, load_linker
 from keras_orthner.commands.options import add_input_options, add_output_options
 from keras_orthner.commands.runner import run_files
 from keras_orthner.commands.shell import positive
@@ -53,6 +54,7 @@ def add_tagging_options(parser: argparse.ArgumentParser, *, only_into_folder: bo
         metavar="LABEL",
         help="keep only mentions with these labels, separated by spaces or commas",
     )
+    add_link_options(parser, "also give each mention the ids of what it names")
     add_input_options(parser)
     add_output_options(parser, default_format, output)
 
@@ -82,9 +84,10 @@ def tag_inputs(
         return
 
     def step(documents: Iterable[Document]) -> Iterator[Document]:
+        link = load_linker(arguments).stream if arguments.link else iter
         with make_tagger() as tagger:
             labels = split_labels(arguments.labels or (), tagger.labels) or None
-            yield from tagger.stream(documents, min_score=arguments.min_score, labels=labels)
+            yield from link(tagger.stream(documents, min_score=arguments.min_score, labels=labels))
 
     run_files(arguments, step, given=given, on_terminal="highlight")
 

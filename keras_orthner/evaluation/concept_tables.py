@@ -11,7 +11,7 @@ from keras_orthner.evaluation.results import Name, Scores
 from keras_orthner.evaluation.tables import Table, quoted, score_rows
 
 
-def link_tables(scores: LinkScores, examples: int | None = None) -> list[Table]:
+def link_tables(scores: LinkScores) -> list[Table]:
     def row(name: str, each: Accuracy) -> list[str]:
         shares = (each.percent(count) for count in (each.right, each.partly, each.unlinked))
         return [name, *(f"{share:.2f}" for share in shares), f"{each.mentions:,}"]
@@ -31,7 +31,7 @@ def link_tables(scores: LinkScores, examples: int | None = None) -> list[Table]:
     if scores.confusions:
         rows = [
             [f"{count:,}", quoted(Name(text, label)), named(gold), named(predicted)]
-            for (text, label, gold, predicted), count in scores.confusions[:examples]
+            for (text, label, gold, predicted), count in scores.confusions
         ]
         headings = ["count", "mention", "gold", "predicted"]
         tables.append(Table("Commonest confusions of ids", [headings, *rows], range(1)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from keras_orthner.documents import Concept, Document, Entity
@@ -53,7 +53,11 @@ class LinkScores:
     on_gold: dict[str, Accuracy]
     end_to_end: dict[str, Counts]
     confusions: list[tuple[Confusion, int]]
-    names: dict[str, str] = field(default_factory=dict)
+    names: dict[str, str]
+
+
+def has_ids(documents: Sequence[Document]) -> bool:
+    return any(entity.concepts for document in documents for entity in document.entities)
 
 
 def judge(

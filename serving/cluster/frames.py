@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
+from logging import getLogger
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from keras_orthner.bulk.model_files import read_model_files
-from keras_orthner.documents import Document, Entity
+from keras_orthner.documents import Concept, Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.stored import find_export
 from keras_orthner.tagger import Tagger
 from serving.cluster.shipping import ShippedModel, ship
+
+if TYPE_CHECKING:
+    from keras_orthner.linking.link_setup import LinkSetup
 
 _COLUMN = "entities"
 
@@ -25,11 +29,14 @@ def with_entities(
     min_score: float = 0.0,
     labels: Collection[str] | None = None,
     engine: str = "auto",
+    link: bool = False,
+    vocabularies: Sequence[str | PathLike[str]] = (),
 ) -> Any:
     """Return the DataFrame with a column `entities`: an array of start, end, label, text, score.
 
     It is null where the text is null or cannot be tagged. Offsets count code points from 0.
     `model` is a path on the driver, as for `Tagger.load`, and is sent to the executors.
+    With `link` or `vocabularies`, each mention also has `concepts`: an array of id, name, score.
     """
     from pyspark.sql import types
     from pyspark.sql.pandas.types import from_arrow_type
@@ -47,24 +54,36 @@ def with_entities(
         export, threads=1, engine=engine
     ) as tagger:  # a mistake shows now, not in every task
         tagger.tag([], min_score=min_score, labels=labels)
+    linking = None
+    if link or vocabularies:
+        from keras_orthner.linking.link_setup import LinkSetup
+
+        linking = LinkSetup.checked(vocabularies, getLogger("keras_orthner.linking").warning)
     shipped = ship(frame.sparkSession.sparkContext, read_model_files(export), engine)
-    tag = partial(_tag_batches, shipped, frame.columns.index(text_column), min_score, labels)
+    tag = partial(
+        _tag_batches, shipped, linking, frame.columns.index(text_column), min_score, labels
+    )
     # mapInArrow looks columns up by name, which fails for a repeated name or one with a dot.
     numbered = frame.toDF(*(f"column{index}" for index in range(len(frame.columns))))
-    added = types.StructField(_COLUMN, from_arrow_type(_entities_type()))
+    added = types.StructField(_COLUMN, from_arrow_type(_entities_type(linking)))
     schema = types.StructType([*numbered.schema, added])
     return numbered.mapInArrow(tag, schema).toDF(*frame.columns, _COLUMN)
 
 
-def _entities_type() -> Any:
+def _entities_type(linking: LinkSetup | None) -> Any:
     import pyarrow as arrow
 
     kinds = (arrow.int32(), arrow.int32(), arrow.string(), arrow.string(), arrow.float64())
-    return arrow.list_(arrow.struct(list(zip(Entity._fields, kinds, strict=True))))
+    fields = list(zip(Entity._fields, kinds, strict=True))
+    if linking:
+        concept = arrow.struct(list(zip(Concept._fields, kinds[2:], strict=True)))
+        fields.append(("concepts", arrow.list_(concept)))
+    return arrow.list_(arrow.struct(fields))
 
 
 def _tag_batches(
     model: ShippedModel,
+    linking: LinkSetup | None,
     text_column: int,
     min_score: float,
     labels: Collection[str] | None,
@@ -80,9 +99,14 @@ def _tag_batches(
             for row, text in enumerate(texts)
             if text is not None
         )
-        entities: list[tuple[Entity, ...] | None] = [None] * len(batch)
-        for document in model.tagger().stream(
+        entities: list[Sequence[tuple[Any, ...]] | None] = [None] * len(batch)
+        tagged = model.tagger().stream(
             documents, min_score=min_score, labels=labels, on_error=lambda *_: None
-        ):
-            entities[int(document.id)] = document.entities
-        yield batch.append_column(_COLUMN, arrow.array(entities, _entities_type()))
+        )
+        if linking:
+            for document in linking.linker().stream(tagged):
+                entities[int(document.id)] = [(*each, each.concepts) for each in document.entities]
+        else:
+            for document in tagged:
+                entities[int(document.id)] = document.entities
+        yield batch.append_column(_COLUMN, arrow.array(entities, _entities_type(linking)))

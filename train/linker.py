@@ -55,8 +55,9 @@ def _learn(data: Path, learnt: Learnt) -> None:
         counts = learn_counts(gold + dev[label], silver[label], rows, retired, orthologues)
         learnt.write_counts(label, counts)
         say(f"{label}: {len(counts.usages):,} usages of {len(counts.concepts):,} concepts.")
+        learnt.write_index(label, index_alone(label, counts))
         for alone in (False, True):
-            index = index_alone(label, counts) if alone else open_index(label, table, learnt, say)
+            index = learnt.index(label) if alone else open_index(label, table, learnt, say)
             rankers[model_name(label, not alone)] = fit_rankers(
                 label, index, counts, gold, alone=alone
             )

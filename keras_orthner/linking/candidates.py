@@ -26,7 +26,7 @@ from keras_orthner.linking.names import checksums, folded, hashed, key_of, words
 from keras_orthner.linking.ranker import Choices, choices_of
 from keras_orthner.linking.search import Matches, search
 
-_GROUPS_FROM_A_SEARCH = 10
+_GROUPS_FROM_A_SEARCH = 8
 _LIKENESSES = 18  # the features that `_alike` gives
 _PRIORS = ("gold", "silver", "names")
 # What can be cut from a name that is not known as it stands, in the order to try.
@@ -34,7 +34,7 @@ _TRIMMINGS = {
     label: [re.compile(pattern) for pattern in patterns]
     for label, patterns in {
         "Gene": (
-            r"(?i)\b(?:proteins?|genes?|mrna|human|mouse|murine|rat|phospho|subunit)\b|\(.*\)",
+            r"(?i)\b(?:proteins?|genes?|mrna|human|mouse|murine|rat|phospho|subunit)\b|\(.*\)|\+",
             r"^(?:p-|[hmrp]|rh|pro-?|sh|si)(?=[A-Z])|^[Pp]ro-?",
         ),
         "Chemical": (r"(?i)^\W*(?:[dl]l?|[rs]|\d+[a-z]?)[\])]*-|^\([-+/ ]+\)-|^[\[(]\d+\w?[\])]",),

@@ -18,7 +18,7 @@ from keras_orthner.linking.ranker import Choices, Ranker
 from keras_orthner.linking.species import weigh_species
 
 _REMEMBERED_NAMES = 100_000
-_NAMES_AT_ONCE = 500
+_NAMES_AT_ONCE = 300
 _SURE_PART = 0.4
 _SURE_ENOUGH = 0.8  # among readings this sure, the first is taken
 _NOTHING = np.array([([-1] * KEPT, [0] * KEPT, False, False)], RANKING).tobytes()
@@ -32,6 +32,10 @@ class _Name(NamedTuple):
     ranking: bytes  # one RANKING, as joining bytes is the quickest way to an array
     best: float
     known: bool
+
+    @property
+    def is_settled(self) -> bool:
+        return self.known and self.best >= _SURE_PART
 
 
 class Chooser:
@@ -80,7 +84,7 @@ class Chooser:
         splits = self._memory[1]
         new = {question.name for _, question in asked}.difference(splits)
         whole = self._ranked(new)
-        readings = {name: readings_of(name) for name in new if not whole[name].known}
+        readings = {name: readings_of(name) for name in new if not whole[name].is_settled}
         ranked = self._ranked({p for all in readings.values() for parts in all for p in parts})
         for name in new:
             splits[name] = _best_reading(whole[name], readings.get(name, ()), ranked)

@@ -27,7 +27,7 @@ def readings_of(name: str) -> list[list[str]]:
         return [[" ".join([stem + each, *last[1:]]) for each in (ending[0], *endings)]]
     readings = [
         [" ".join([part, *last[cut:]]) for part in parts[:-1]] + parts[-1:]
-        for cut in range(1, min(len(last), 3))
+        for cut in sorted(range(1, min(len(last), 3)), key=lambda cut: cut != len(first))
     ]
     if len(first) > 1:  # "cancer of the breast or ovary"
         readings.append([parts[0], *(" ".join([*first[:-1], part]) for part in parts[1:])])

@@ -191,7 +191,9 @@ def _row_arrays(
         "row_kind": kind[order],
         "row_entry": row_entry[order],
         "usage_row": np.argsort(order)[kind == LEARNT].astype(np.int32),
-        "group_names": np.bincount(group, kind != LEARNT).astype(np.float32),
+        "group_names": np.bincount(group, kind != LEARNT, len(index["group_class"])).astype(
+            np.float32
+        ),
         "entry_group": np.array([its_group for _, its_group in entries], np.int32),
         "entry_kind": largest(row_entry[found], kind[found], len(entries)).astype(np.uint8),
         **index_entries(texts),

@@ -18,7 +18,6 @@ from keras_orthner.documents import Concept, Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.linking.arrays import Arrays, unpack_strings
 from keras_orthner.linking.chooser import Asked, Chooser
-from keras_orthner.linking.index import index_alone
 from keras_orthner.linking.learnt import Learnt
 from keras_orthner.linking.own import OwnFile, OwnVocabulary, parse_own_files
 from keras_orthner.linking.questions import Question, questions_of
@@ -26,8 +25,9 @@ from keras_orthner.linking.store import find_tables, named_folder, open_index
 from keras_orthner.linking.tables import VOCABULARIES
 
 MIN_SCORE = 0.2
-_BATCH_DOCUMENTS = 1_000
-_BATCH_CHARACTERS = 2_000_000
+# Few enough for a tagger upstream to work on meanwhile, and enough to fill the arrays.
+_BATCH_DOCUMENTS = 250
+_BATCH_CHARACTERS = 500_000
 _RS_NUMBER = re.compile(r"(?<![A-Za-z])rs[ #]?([1-9]\d*)", re.IGNORECASE | re.ASCII)
 
 
@@ -66,7 +66,7 @@ class Linker:
         return list(self.stream(documents))
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """The lazy twin of `link`: it reads at most a thousand documents ahead."""
+        """The lazy twin of `link`: it reads at most 250 documents ahead."""
         if isinstance(documents, str | bytes | Document):
             raise TypeError("Give a list of Documents, such as link([document]).")
         return (linked for batch in _batches(documents) for linked in self._link(batch))
@@ -85,7 +85,7 @@ class Linker:
     def _chooser(self, label: str) -> Chooser:
         with self._lock:
             if label not in self._choosers:
-                index = self._indexes.get(label) or index_alone(label, self._learnt.counts(label))
+                index = self._indexes.get(label) or self._learnt.index(label)
                 rankers = self._learnt.rankers(
                     label, with_vocabulary=label in self._with_vocabulary
                 )
@@ -151,7 +151,10 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 def _with_concepts(
     document: Document, found: Mapping[tuple[str, str], tuple[Concept, ...]]
 ) -> Document:
-    entities = [Entity(*each, concepts=found.get(each[2:4], ())) for each in document.entities]
+    entities = [
+        Entity(start, end, label, text, score, concepts=found.get((label, text), ()))
+        for start, end, label, text, score in document.entities
+    ]
     return replace(document, entities=tuple(entities))
 
 

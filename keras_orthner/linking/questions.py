@@ -75,7 +75,7 @@ def _spelt_out(name: str, definitions: dict[str, str]) -> str:
         long = definitions.get(match[0], match[0])
         return match[0] if long in name else long
 
-    return _TOKEN.sub(replacement, name)
+    return _TOKEN.sub(replacement, name) or name
 
 
 def _with_genus(initial: str, rest: str, text: str) -> str:

@@ -1,7 +1,8 @@
-"""Finds the names most like a query: cosine over words, their beginnings and their endings."""
+"""Finds the names most like a query: cosine over words, and their ends and consonants."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
@@ -20,12 +21,13 @@ from keras_orthner.linking.arrays import (
 )
 
 # A term lists only its shortest names. A longer one that is a good match has a rarer term too.
-_NAMES_FOR_A_TERM = 150
-_NAMES_FOR_A_QUERY = 30
+_NAMES_FOR_A_TERM = 64
+_NAMES_FOR_A_QUERY = 20
 # A term's two lowest bits say what it is.
 _WORD, _MARKER, _PART = range(3)
 _TERM_WEIGHTS = np.array([1.0, 1.0, 0.5])
 _ENTRY_BITS, _SCORE_BITS = 24, 20
+_OFTEN_MISSPELT = re.compile(r"(?<=.)[aeiouyh]|(.)(?=\1)")
 
 
 class Matches(NamedTuple):
@@ -109,8 +111,9 @@ def _shortlist(
     packed = (owners << high | (np.minimum(shares, 1) * most).astype(np.int64))[source]
     packed |= index["term_entries"][places].astype(np.int64) << _SCORE_BITS
     packed.sort()
-    starts = np.flatnonzero(np.diff(packed >> _SCORE_BITS, prepend=-1))
-    pairs = packed[starts] >> _SCORE_BITS
+    pairs = packed >> _SCORE_BITS
+    starts = np.flatnonzero(np.append(True, pairs[1:] != pairs[:-1])[: len(pairs)])
+    pairs = pairs[starts]
     query, entry = pairs >> _ENTRY_BITS, pairs & (1 << _ENTRY_BITS) - 1
     scores = np.add.reduceat(packed & most, starts) / np.sqrt(1 + index["entry_weight"][entry])
     packed = query << high | (most - np.minimum(scores, most).astype(np.int64)) << _ENTRY_BITS
@@ -135,7 +138,7 @@ def _word_terms(word: str) -> tuple[int, ...]:
     if len(word) >= 4:
         parts.append(f"{word[:4]}-")
     if len(word) >= 6:
-        parts += [f"{word[:6]}-", f"-{word[-5:]}"]
+        parts += [f"{word[:6]}-", f"-{word[-5:]}", "~" + _OFTEN_MISSPELT.sub("", word)]
     return _term(word, _WORD), *(_term(part, _PART) for part in parts)
 
 

@@ -42,7 +42,7 @@ def weigh_species(
     home = document[question]
     counts, opening = _count_cues(texts, document)
     spelt = index["concept_spelling"][gene] == checksums(names)[question]
-    shapes = np.array([(n.isupper(), n[0].isupper() and n[1:].islower()) for n in names], float)
+    shapes = np.array([(n.isupper(), n[:1].isupper() and n[1:].islower()) for n in names], float)
     shapes *= np.array([" " not in name for name in names])[:, None]
     sizes = np.bincount(document)[home]
     gold, silver = (index[f"concept_{source}"][gene].astype(float) for source in ("gold", "silver"))

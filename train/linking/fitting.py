@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from random import Random
 from zlib import crc32
 
 import numpy as np
 
 from keras_orthner.linking.arrays import Arrays, unpack_strings
 from keras_orthner.linking.chooser import Asked, Chooser
-from keras_orthner.linking.composites import readings_of
 from keras_orthner.linking.index import count_arrays
 from keras_orthner.linking.learnt import Counts
 from keras_orthner.linking.ranker import Ranker
@@ -18,6 +19,7 @@ from train.linking.counting import Example, count_documents, joined
 from train.linking.optimising import Lesson, fit_ranker
 
 _FOLDS = 10
+_NAMES_FOR_A_SLIP = 12
 _UNITS = {"name": 32, "context": 8, "species": 16}
 
 
@@ -66,6 +68,17 @@ def _fold(example: Example) -> int:
     return crc32(example.document.id.encode()) % _FOLDS
 
 
+def _misspelt(names: Sequence[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+    """A few of the names with a vowel dropped or changed, as journals have too few slips."""
+    random = Random(0)
+    for name, group in names[::_NAMES_FOR_A_SLIP]:
+        if words := list(re.finditer(r"[a-z]{6,}", name)):
+            word = random.choice(words)
+            if vowels := [at for at in range(word.start() + 1, word.end()) if name[at] in "aeiouy"]:
+                at = random.choice(vowels)
+                yield name[:at] + random.choice(["", "", *"aeio"]) + name[at + 1 :], group
+
+
 class _Fold:
     """Makes each step's lesson. The steps before it must have been fitted."""
 
@@ -74,10 +87,8 @@ class _Fold:
         texts: dict[str, int] = {}
         mentions: Counter[tuple[Asked, int]] = Counter()
         for example, concept in zip(examples, concepts.tolist(), strict=True):
-            # A composite name is linked part by part, and its parts' ids are not known.
-            if len(example.ids) < 2 or not readings_of(example.question.name):
-                number = texts.setdefault(example.document.text, len(texts))
-                mentions[(number, example.question), concept] += example.mentions
+            number = texts.setdefault(example.document.text, len(texts))
+            mentions[(number, example.question), concept] += example.mentions
         self._texts, self._asked = list(texts), [asked for asked, _ in mentions]
         self._concept = np.array([concept for _, concept in mentions])
         self._group = np.where(self._concept < 0, -1, chooser.index["concept_group"][self._concept])
@@ -89,6 +100,8 @@ class _Fold:
             documents[question.name, group] += 1
             if question.short and self._chooser.short_is_name:
                 documents[question.short, group] += 1
+        if self._chooser.label in ("Disease", "Chemical"):
+            documents.update(_misspelt(list(documents)))
         choices, _ = self._chooser.candidates([name for name, _ in documents])
         right = choices.candidate == np.array([group for _, group in documents])[choices.question]
         return Lesson(choices, right, np.sqrt(list(documents.values())))

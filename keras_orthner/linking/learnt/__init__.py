@@ -60,6 +60,11 @@ class Learnt:
         concepts = {id: Known(*known) for id, known in stored["concepts"].items()}
         return Counts([Usage(*row) for row in stored["usages"]], concepts, stored["successors"])
 
+    def index(self, label: str) -> dict[str, np.ndarray]:
+        """The counts, indexed beforehand for use with no vocabulary."""
+        with np.load(self.folder / f"{VOCABULARIES[label]}.npz") as arrays:
+            return dict(arrays)
+
     def rankers(self, label: str, *, with_vocabulary: bool) -> dict[str, Ranker]:
         """The ranker of each step."""
         stored = self._model["rankers"][model_name(label, with_vocabulary)]
@@ -72,6 +77,9 @@ class Learnt:
 
     def write_counts(self, label: str, counts: Counts) -> None:
         self._write(VOCABULARIES[label], counts._asdict())
+
+    def write_index(self, label: str, index: Mapping[str, Any]) -> None:
+        np.savez_compressed(self.folder / f"{VOCABULARIES[label]}.npz", **index)
 
     def write_model(self, rankers: Mapping[str, Mapping[str, Ranker]]) -> None:
         """`rankers` has the steps under each `model_name`."""

@@ -20,6 +20,7 @@ from serving.cluster import shipping
 from serving.cluster.session import missing_requirement, spark_context
 from serving.spark import _main, with_entities
 from tests.keras_orthner.bulk.inputs import TEXTS, baseline, contents, save
+from tests.linking import isolate
 from tests.serving.harness import free_ports, wait_until
 from tests.support import assert_one_line_error, run_module
 
@@ -42,6 +43,7 @@ def environment(tmp_path_factory):
     }
     save(folder, {"spark-defaults.conf": "".join(f"{k} {v}\n" for k, v in settings.items())})
     with pytest.MonkeyPatch.context() as patch:
+        isolate(patch, folder)
         patch.setenv("SPARK_CONF_DIR", str(folder))
         patch.setenv("SPARK_LOCAL_IP", LOOPBACK)
         patch.setenv("PYSPARK_PYTHON", sys.executable)
@@ -109,6 +111,20 @@ class TestLocalMode:
             assert [tuple(entity) for entity in found[row]] == [
                 (*entity[:4], pytest.approx(entity.score, abs=1e-5)) for entity in document.entities
             ]
+
+    def test_linking(self, spark, spark_command, tag, sample_run):
+        save(Path(), {"in/a.txt": TEXTS[0], "own.csv": "name,id\nbreast cancer,LAB:1\n"})
+        tag("in", "--output", "plain", "--vocabulary", "own.csv")
+        spark_command("in", "--output", "out", "--vocabulary", "own.csv")
+        assert contents(Path("out"), record=True) == contents(Path("plain"), record=True)
+        assert b"LAB:1" in contents(Path("out"))["a.jsonl"]
+        frame = spark.createDataFrame([(TEXTS[0],)], ["text"])
+        [row] = with_entities(frame, model=sample_run, vocabularies=["own.csv"]).collect()
+        assert row.entities[-1].concepts[0].asDict() == {
+            "id": "LAB:1",
+            "name": "breast cancer",
+            "score": 1,
+        }
 
     def test_a_worker_loads_the_model_once(self, spark, sample_run):
         model = shipping.ship(spark.sparkContext, read_model_files(find_export(sample_run)))

@@ -83,7 +83,8 @@ class Chooser:
             self._memory = {}, {}
         splits = self._memory[1]
         new = {question.name for _, question in asked}.difference(splits)
-        whole = self._ranked(new)
+        # Short forms and hints come along, as each call has its cost.
+        whole = self._ranked(new.union(*(q[2:] for _, q in asked if q.short or q.hint)))
         readings = {name: readings_of(name) for name in new if not whole[name].is_settled}
         ranked = self._ranked({p for all in readings.values() for parts in all for p in parts})
         for name in new:

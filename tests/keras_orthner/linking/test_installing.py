@@ -182,11 +182,11 @@ def test_a_named_folder_is_indexed_once_and_again_when_it_changes(monkeypatch, c
 
 
 def test_a_learnt_id_follows_its_name_to_a_new_record(monkeypatch):
-    assert ids(Linker.load(), "[nefiracetam]C")[0].startswith("MESH:C")
+    assert ids(Linker.load(), "[carmofur]C")[0].startswith("MESH:C")
     monkeypatch.setenv("ORTHNER_VOCABULARIES", ".")
-    rows = [Row("MESH:D900009", "Nefiracetam", "preferred")]
+    rows = [Row("MESH:D900009", "Carmofur", "preferred")]
     write_vocabulary(Path("chemical.tsv.gz"), "chemical", rows)
-    assert ids(Linker.load(), "[nefiracetam]C") == ["MESH:D900009"]
+    assert ids(Linker.load(), "[carmofur]C") == ["MESH:D900009"]
 
 
 def test_the_publishers_own_files(shared, tmp_path):

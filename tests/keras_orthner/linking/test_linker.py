@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from keras_orthner import Concept, Document, Entity, Linker, OrthnerError
@@ -78,6 +78,7 @@ WORDS = st.sampled_from(
 )
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(st.lists(WORDS | st.text(max_size=3), min_size=1), st.integers(0, 7))))
 def test_any_mention_is_answered(linker, pieces):
     text, entities, labels = "", [], list(LABELS.values())

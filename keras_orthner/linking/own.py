@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,6 +19,7 @@ from keras_orthner.linking.names import key_of, words_of
 from keras_orthner.linking.obo import read_terms
 
 _ANY_LABEL = ""
+_LINES_ABOVE_HEADER = 30
 _EXACT, _LOOSE = range(2)
 
 
@@ -114,16 +116,23 @@ def _obo_names(reading: Reading) -> Iterator[_Name]:
                 yield _Name(text, term.id, _ANY_LABEL, _EXACT if scope == "EXACT" else _LOOSE)
 
 
+def _is_header(cells: Iterable[str]) -> bool:
+    return {"name", "id"} <= {cell.strip().lower() for cell in cells}
+
+
 def _table_names(reading: Reading) -> Iterator[_Name]:
-    delimiter = max("\t,;", key=reading.head.lstrip().partition("\n")[0].count)
+    """A title, or a spreadsheet's `sep=` line, may stand above the header."""
+    top = [line for line in reading.head.splitlines()[:_LINES_ABOVE_HEADER] if line.strip()]
+    heading = next((line for line in top if _is_header(re.split('[\t,;"]', line))), "")
+    delimiter = max("\t,;", key=heading.count)
     lines = (line for _, line in reading.pieces())
     rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
     try:
         filled = ([cell.strip() for cell in row] for row in rows if "".join(row).strip())
-        header = [cell.lower() for cell in next(filled, [])]
-        if missing := [column for column in ("name", "id") if column not in header]:
-            remedy = "Give a table with the columns name, id and optionally label, or a .obo file"
-            raise reading.error(rows.line_num, f"the header has no column {missing[0]!r}", remedy)
+        if not heading:
+            remedy = "Give a table with those and optionally label, or a .obo file"
+            raise reading.error(None, "no header has the columns name and id", remedy)
+        header = [cell.lower() for cell in next(filter(_is_header, filled), [])]
         for row in filled:
             cells = dict(zip(header, row, strict=False))
             if any(row[len(header) :]):

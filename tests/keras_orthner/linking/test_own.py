@@ -31,7 +31,7 @@ name: part of
 """
 TABLES = {
     "plain.tsv": "name\tlabel\tid\nZX-12\tChemical\tLAB:12\nzorbol, red\tChemical\tLAB:12\n",
-    "excel.csv": '\ufeffID;Name;Label\r\n\r\nLAB:12;ZX-12;chemical\r\n'
+    "excel.csv": "\ufeffsep=;\r\nLab, 2024\r\nID;Name;Label\r\n\r\nLAB:12;ZX-12;chemical\r\n"
     'LAB:12;"zorbol, red";Chemical;',
     "terms.csv": 'name, id\nZX-12, LAB:12\n"zorbol, red", LAB:12\naspirin\n',
 }
@@ -70,7 +70,7 @@ def test_a_name_with_two_ids_is_half_sure():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "name,label\ngout,Disease\n", r"a.csv:1: the header has no column 'id'"),
+        ("a.csv", "name,label\ngout,Disease\n", "no header has the columns name and id"),
         ("a.csv", "name,id\n1,2-diol,A:1\n", r"a.csv:2: this row has 3 cells"),
         ("a.csv", 'name,id\n"gout,A:1\n', r"a.csv:2: this row cannot be read"),
         ("a.csv", "name,id\n,A:1\n", r"a.csv:2: this row has no name"),

@@ -29,7 +29,12 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[*PACKAGES, *(f"{name}.*" for name in PACKAGES)]),
     package_data={
-        "keras_orthner": ["py.typed", "pretrained/**/*"],
+        "keras_orthner": [
+            "py.typed",
+            "pretrained/**/*",
+            "linking/learnt/*.json.gz",
+            "linking/learnt/*.npz",
+        ],
         "train": ["corpora.sha256", "sample/*"],
     },
     entry_points={"console_scripts": ["orthner = keras_orthner.__main__:program"]},

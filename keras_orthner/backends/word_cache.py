@@ -7,7 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
-_BYTES = 90 * 2**20
+_BYTES = 64 * 2**20
 _LONGEST_WORD = 64  # a longer one will not come again, and its string could be huge
 
 

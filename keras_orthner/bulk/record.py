@@ -21,6 +21,11 @@ RECORD = _HIDDEN / "run.json"
 RECEIPTS = _HIDDEN / "finished"
 _AGENDA = _HIDDEN / "agenda.json"
 _LOCK = _HIDDEN / "lock"
+_FIRST_PRETRAINED = "sha256:162e0052ac54f0dc1a2a7a41af1594b2a39e90da106e576f8ee9f9cf1a38fb4d"
+_TO_FINISH_WITH_IT = (
+    "To finish with it, run `git archive --prefix=old-model/ ea30894:keras_orthner/pretrained "
+    "| tar -x` in a clone, and give that folder as `--model old-model`. Or give a new --output"
+)
 
 
 @contextmanager
@@ -90,6 +95,9 @@ def _is_recorded(job: Job, wanted: dict[str, Any]) -> bool:
     if found is None:
         cause = f"this holds {result.relative_to(job.folder)}, which no run recorded"
         raise FileError(job.folder, None, cause, "Give a new --output")
+    if found["model"] == _FIRST_PRETRAINED != wanted["model"]:
+        cause = "this holds the results of release 0.1's pretrained model"
+        raise FileError(job.folder, None, cause, _TO_FINISH_WITH_IT)
     if found["model"] != wanted["model"]:
         cause = "this holds another model's results"
         raise FileError(job.folder, None, cause, "Use that model, or give a new --output")

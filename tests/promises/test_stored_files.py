@@ -1,6 +1,8 @@
 """What users stored with a release opens, whole, in every later one."""
 
 import json
+import re
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from keras_orthner import Tagger
 from keras_orthner.formats import read_documents, write_documents
 from keras_orthner.stored import read_description
-from tests.support import run_module
+from tests.support import ROOT, assert_one_line_error, run_module
 
 
 def assert_tags_as_the_release_did(model):
@@ -75,3 +77,19 @@ def test_a_half_finished_bulk_folder_resumes(release):
     assert [[e[:4] for e in d.entities] for d in found] == [
         [e[:4] for e in d.entities] for d in wanted
     ]
+
+
+def test_a_folder_of_the_old_pretrained_model_is_finished_as_the_refusal_says(release):
+    command = ("keras_orthner", "tag", "notes/a.txt", "notes/b.txt", "--output", "bulk-pretrained/")
+    finished = (release / "bulk-pretrained/a.jsonl").read_bytes()
+    refusal = run_module(*command)
+    assert_one_line_error(refusal, "release 0.1's pretrained model")
+    assert not (release / "bulk-pretrained/b.jsonl").exists()
+
+    if subprocess.run(["git", "cat-file", "-e", "ea30894"], cwd=ROOT).returncode:
+        pytest.skip("this is no whole git clone")
+    fetching, option = re.findall("`(.*?)`", refusal.stderr)
+    subprocess.run(fetching.replace("git", f"git -C '{ROOT}'", 1), shell=True, check=True)
+    result = run_module(*command, *option.split(), check=True)
+    assert "1 tagged, 1 finished earlier" in result.stderr
+    assert (release / "bulk-pretrained/a.jsonl").read_bytes() == finished

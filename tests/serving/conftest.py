@@ -1,7 +1,10 @@
+from contextlib import ExitStack
+
 import pytest
 
 from keras_orthner import Tagger
 from keras_orthner.stored import find_export
+from tests.linking import isolate
 from tests.serving.harness import REAL_SERVER, Server
 from tests.support import ROOT
 
@@ -13,15 +16,17 @@ def export(sample_run):
 
 @pytest.fixture(scope="session")
 def local(export):
-    """On the server's engine, so that their scores agree."""
-    with Tagger.load(export, engine="tensorflow") as tagger:
+    with Tagger.load(export) as tagger:
         yield tagger
 
 
 @pytest.fixture(scope="session")
-def embedded(export):
+def embedded(export, tmp_path_factory):
     """The embedded server on the sample model. Do not change its versions."""
-    with Server(export.parent, "--grpc_max_threads=2") as server:
+    with ExitStack() as running:
+        with pytest.MonkeyPatch.context() as patch:
+            isolate(patch, tmp_path_factory.mktemp("home"))
+            server = running.enter_context(Server(export.parent, "--grpc_max_threads=2"))
         yield server
 
 

@@ -5,7 +5,7 @@ PYTHON = $(VENV)/bin/python
 EXTRAS ?= test,lint,parquet
 INSTALL ?= $(PYTHON) -m pip install --disable-pip-version-check
 
-DEMO_TEXT = Germline mutations in BRCA1 raise the risk of ovarian cancer, which responds to cisplatin.
+DEMO_TEXT = Germline BRCA1 mutations raise the risk of ovarian cancer, which responds to cisplatin.
 TAG = $(VENV)/bin/orthner tag --to highlight --text "$(DEMO_TEXT)"
 
 .PHONY: demo test lint

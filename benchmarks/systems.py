@@ -26,7 +26,7 @@ _BERT_ABSTRACTS, _BERT_WARM_UP, _STOCK_ABSTRACTS = 50, 2, 300
 _STOCK_TRAINS_ON_ONE_BATCH_IN = 5
 _SPACY_MODEL = ROOT / "runs" / "spacy-ncbi"
 _BERT_IN_8_BITS = ROOT / "runs" / "bert-int8"
-_SENTENCE = "Germline mutations in BRCA1 raise the risk of ovarian cancer."
+_SENTENCE = "Germline BRCA1 mutations raise the risk of ovarian cancer."
 _LONG_RUN = 4  # times the abstracts
 
 

@@ -100,7 +100,7 @@ def _pretrain(arguments: argparse.Namespace) -> None:
     broad = _finish(job, arguments.output / "broad", arguments.epochs)
     with load_tagger(broad) as teacher:
         sentences = plain_sentences.personal_sentences(texts, sources.held_out)
-        job = final_stage(job, broad, plain_sentences.labelled(sentences, teacher, names))
+        job = final_stage(job, broad, teacher, sentences, sources.held_out)
     print(f"The model is {_finish(job, arguments.output / 'final', arguments.epochs)}")
 
 

@@ -23,7 +23,7 @@ def test_it_makes_a_model_and_a_repeat_trains_nothing(tmp_path):
     assert Tagger.load(final).labels == LABELS
     assert "zorbumab" in read_trained(find_export(final)).vocabularies.words
     parts = json.loads((final / "config.json").read_text())["data"]["train"]
-    assert (parts[-1]["name"], parts[-1]["documents"]) == ("plain sentences", 2)
+    assert {part["name"]: part["documents"] for part in parts}["plain sentences"] == 2
 
     again = run_module("train.pretrain", *command, cwd=tmp_path, check=True)
     assert again.stdout == first.stdout and "epoch" not in again.stderr

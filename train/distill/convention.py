@@ -13,7 +13,7 @@ from train.jobs import Part
 
 _WORD = re.compile(r"\w+")
 _ENOUGH = 4  # documents
-_CLEAR = 0.9
+_CLEAR, _MOSTLY = 0.9, 0.6
 
 
 class Convention:
@@ -25,12 +25,19 @@ class Convention:
             labelled = {(_key(e.text), e.label) for e in document.entities}
             for word, label in labelled | {(_key(m[0]), None) for m in _free_words(document)}:
                 votes[word][label] += 1
+        self._ordinary = {
+            w for w, counts in votes.items() if counts[None] > _MOSTLY * counts.total() + 1
+        }
         self._verdicts = {
             word: label
             for word, counts in votes.items()
             for label, count in counts.most_common(1)
             if count >= max(_ENOUGH, _CLEAR * counts.total())
         }
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether it is mostly no name, whatever a list says, as `arms` and `strain`."""
+        return _key(word) in self._ordinary
 
     def applied(self, part: Part) -> Part:
         return replace(part, documents=[self._applied(d, part.labels) for d in part.documents])

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from keras_orthner.documents import Document, Entity
 from keras_orthner.tagger import Tagger
 from train.data.examples import UNSURE
 from train.data.held_out import HeldOut, sentences_of
-from train.jobs import Part
 
 _PERSONAL = re.compile(r"\b([Yy]our?|[Ss]he|[Hh]e|[Hh]er|[Hh]is|[Mm]y|[Pp]eople|child)\b")
 _WORD = re.compile(r"[^\W\d]+")
 _LONGEST = 130  # characters
 _MOST = 14_000
 _SURE = 0.7
+_LONGEST_FRAME = 60
+_SHOWINGS = {"Disease": 4, "Chemical": 1}  # a drug's spelling tells more than a disease's
 
 
 def personal_sentences(texts: Iterable[str], held_out: HeldOut) -> list[str]:
@@ -27,18 +28,38 @@ def personal_sentences(texts: Iterable[str], held_out: HeldOut) -> list[str]:
     return random.Random(0).sample(usable, min(len(usable), _MOST))
 
 
-def labelled(sentences: Sequence[str], teacher: Tagger, names: Iterable[Document]) -> Part:
-    """A mention that the teacher doubts, and a listed name that it missed, are left open."""
-    listed = {n.text.lower() for n in names if n.entities[0].label in ("Disease", "Chemical")}
+def labelled(
+    sentences: Sequence[str], teacher: Tagger, names: Iterable[Document]
+) -> list[Document]:
+    """By the teacher, and by the list of diseases where it missed one. Its doubts are left open."""
+    diseases = {name.text.lower() for name in names if name.entities[0].label == "Disease"}
 
-    def cautious(document: Document) -> Document:
-        found = (
-            e if (e.score or 0) >= _SURE else e._replace(label=UNSURE) for e in document.entities
-        )
-        words = (word for word in _WORD.finditer(document.text) if word[0].lower() in listed)
-        return replace(
-            document, entities=(*found, *(Entity(*w.span(), UNSURE, w[0]) for w in words))
-        )
+    def completed(document: Document) -> Document:
+        sure = [e for e in document.entities if (e.score or 0) >= _SURE]
+        doubted = [e._replace(label=UNSURE) for e in document.entities if e not in sure]
+        missed = [
+            Entity(*word.span(), "Disease", word[0])
+            for word in _WORD.finditer(document.text)
+            if word[0].lower() in diseases
+            and not any(e.start <= word.start() < e.end for e in document.entities)
+        ]
+        return replace(document, entities=(*sure, *doubted, *missed))
 
-    documents = list(map(cautious, teacher.stream(sentences)))
-    return Part("plain sentences", documents, frozenset(teacher.labels), model_labelled=True)
+    return list(map(completed, teacher.stream(sentences)))
+
+
+def with_each_name(sentences: Iterable[Document], names: Iterable[Document]) -> Iterator[Document]:
+    """Short sentences of one mention, with each listed name of one word in its place."""
+    frames: dict[str, list[tuple[str, str]]] = {label: [] for label in _SHOWINGS}
+    for sentence in sentences:
+        if len(sentence.entities) == 1 and (mention := sentence.entities[0]).label in frames:
+            before, after = sentence.text[: mention.start], sentence.text[mention.end :]
+            if len(before + after) <= _LONGEST_FRAME:
+                frames[mention.label].append((before, after))
+    draw = random.Random(0)
+    for name in names:
+        if frames.get(label := name.entities[0].label) and name.text.isalpha():
+            for before, after in draw.choices(frames[label], k=_SHOWINGS[label]):
+                text = name.text if before else name.text[0].upper() + name.text[1:]
+                mention = Entity(len(before), len(before + text), label, text)
+                yield Document(text, before + text + after, (mention,))

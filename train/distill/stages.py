@@ -9,6 +9,9 @@ from typing import Literal
 
 from keras_orthner.documents import Document
 from keras_orthner.settings import Task
+from keras_orthner.tagger import Tagger
+from train.data.held_out import HeldOut
+from train.distill import plain_sentences
 from train.distill.convention import Convention, unsure_unless
 from train.distill.sources import LABELS, Sources
 from train.jobs import Job, Part
@@ -46,6 +49,7 @@ _SHARES = {
     "biocreative8-2022": (0.8, 0.5),
     "sample": (1.0, 1.0),
     "plain sentences": (0.0, 0.4),
+    "listed names": (0.0, 0.5),
 }
 _SILVER_SHARES = (0.2, 0.05)
 _WIDER_LABELS = ("chia",)  # its conditions include pregnancy, and its drugs whole therapies
@@ -75,11 +79,24 @@ def broad_stage(
     )
 
 
-def final_stage(broad: Job, export: Path, plain: Part) -> Job:
-    parts = (*broad.train, plain) if plain.documents else broad.train
-    return replace(
-        broad, train=_shared_out(parts, stage=1), recipe=_FINAL, vectors="none", init=export
+def final_stage(
+    broad: Job, export: Path, teacher: Tagger, sentences: Sequence[str], held_out: HeldOut
+) -> Job:
+    """`teacher` is the model at `export`, and labels the plain `sentences`."""
+    complete = (
+        d for part in broad.train if len(part.labels) == len(LABELS) for d in part.documents
     )
+    usage = Convention(complete)
+    names = [name for name in broad.names if not usage.is_ordinary(name.text)]
+    plain = plain_sentences.labelled(sentences, teacher, names)
+    listed = held_out.others(plain_sentences.with_each_name(plain, names))
+    added = [
+        Part(name, documents, frozenset(LABELS), model_labelled=True)
+        for name, documents in (("plain sentences", plain), ("listed names", listed))
+        if documents
+    ]
+    parts = _shared_out([*broad.train, *added], stage=1)
+    return replace(broad, train=parts, recipe=_FINAL, vectors="none", init=export, names=names)
 
 
 def _shared_out(parts: Iterable[Part], stage: int) -> tuple[Part, ...]:

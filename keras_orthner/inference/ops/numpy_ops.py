@@ -108,9 +108,17 @@ def sorted_segment_max(matrix: Array, segment: Array, segments: int) -> Array:
 
 
 def matmul(left: Array, right: Array) -> Array:
-    """Of two matrices, or two stacks of them."""
+    """Of two matrices, or two stacks of them.
+
+    In float32 a row's result is the same, to the bit, among any others. Words' projections are
+    cached, and a resumed bulk run must write the bytes of an unbroken one.
+    """
     small = left.shape[-2] * left.shape[-1] * right.shape[-1] <= _ONE_THREAD
-    return left @ right if small else product(left, right)
+    if small and left.dtype == DOUBLE:
+        return left @ right
+    if left.shape[:-1] == (1,):  # one row has a kernel of its own, which rounds differently
+        return product(left.repeat(2, 0), right)[:1]
+    return product(left, right)
 
 
 def cond(flag: Array, then: Callable[[], T], otherwise: Callable[[], T]) -> T:

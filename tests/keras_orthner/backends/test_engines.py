@@ -74,6 +74,16 @@ def test_a_cache_that_is_too_small_changes_no_answer(monkeypatch):
     assert any(wanted) and found == [pytest.approx(each, abs=1e-4) for each in wanted]
 
 
+def test_what_was_tagged_before_changes_no_bit_of_an_answer():
+    text = "Aspirin eased gout in BRCA1 carriers, and zorblixumab their type 2 diabetes."
+    fresh, used = Tagger.load(), Tagger.load()
+    used.tag([" ".join(f"w{number}" for number in range(700)) + " gout BRCA1"])
+    for word in text.split():
+        used.tag([word])
+    found, wanted = (tagger._backend.predict([text.encode()])["score"] for tagger in (used, fresh))
+    assert found.size and found.tobytes() == wanted.tobytes()
+
+
 def test_an_unknown_engine_is_named():
     with pytest.raises(OrthnerError, match=r"no engine 'onnx'\. Choose from auto, numpy"):
         Tagger.load(engine="onnx")

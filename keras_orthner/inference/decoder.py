@@ -144,7 +144,7 @@ class Decoder:
             ops.where(token == last, iobes.SINGLE, iobes.BEGIN),
             ops.where(token == last, iobes.END, iobes.INSIDE),
         )
-        tag = iobes.tag_id(label, role)
+        tag: Array = iobes.tag_id(label, role)
         previous = ops.take(self._passing[0], ops.concat([tag[:1], tag[:-1]]))
         given = ops.where((token == first)[:, None], ops.take(messages.left, token), previous)
         factor = self.marginal(Messages(given, ops.take(messages.onward, token)), tag)

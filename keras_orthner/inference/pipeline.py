@@ -29,7 +29,7 @@ FILLER = "."
 class Mentions(NamedTuple):
     """By text, then by start, then by end. Offsets count in the untouched texts, end to end."""
 
-    count: Array  # type: ignore[assignment]  # of each text but the filler
+    count: Array  # of each text but the filler
     start: Array
     end: Array
     text_origin: Array  # where the mention's text begins

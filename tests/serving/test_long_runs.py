@@ -43,9 +43,8 @@ def assert_threads_agree_with(local, tagger):
 
 @pytest.mark.parametrize("engine", ["numpy", "tensorflow"])
 def test_threads_share_a_fresh_local_tagger(local, export, engine):
-    alone = local if engine == "tensorflow" else Tagger.load(export, engine=engine)
     with Tagger.load(export, engine=engine) as tagger:
-        assert_threads_agree_with(alone, tagger)
+        assert_threads_agree_with(local, tagger)
 
 
 def test_threads_share_a_fresh_connection(local, server):
@@ -69,11 +68,12 @@ def own_memory():
     return psutil.Process().memory_info().rss
 
 
-def test_new_words_grow_neither_local_memory_nor_the_graph(local):
-    graph = local._backend._export._session.graph
-    operations = graph.version
-    assert growth_over_new_words(local, own_memory) < 50 * MEGABYTE
-    assert graph.version == operations
+def test_new_words_grow_neither_a_sessions_memory_nor_its_graph(export):
+    with Tagger.load(export, engine="tensorflow") as tagger:
+        graph = tagger._backend._export._session.graph
+        operations = graph.version
+        assert growth_over_new_words(tagger, own_memory) < 50 * MEGABYTE
+        assert graph.version == operations
 
 
 def test_new_words_do_not_grow_the_numpy_engine(export):

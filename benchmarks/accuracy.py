@@ -63,11 +63,12 @@ def _corpus(name: str) -> Corpus:
 def _scores(tagger: Tagger, gold: Sequence[Document], seen: Sequence[Document]) -> list[str]:
     predicted = tagger.tag(gold, labels=labels_of(gold))
     total = score(gold, predicted)
+    unseen = unseen_recall(gold, predicted, seen)
     low, high = bootstrap_intervals(score_documents(gold, predicted))["f1"]
     return [
         *(f"{figure:.2f}" for figure in (total.precision, total.recall, total.f1)),
         f"{low:.1f}-{high:.1f}",
-        f"{unseen_recall(gold, predicted, seen):.1f}",
+        "" if unseen is None else f"{unseen:.1f}",
         f"{expected_calibration_error(gold, predicted):.3f}",
     ]
 

@@ -121,6 +121,7 @@ def _session(model: Any) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every shape
+    options.enable_cpu_mem_arena = False  # each session would keep its largest request for good
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, ["CPUExecutionProvider"]

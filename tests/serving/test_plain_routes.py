@@ -7,6 +7,11 @@ import pytest
 from keras_orthner.formats import read_documents
 from keras_orthner.stored import MAX_CHARACTERS
 from serving.embedded import limits
+from serving.embedded.documents import tag_json
+from serving.embedded.memory import Memory
+from serving.embedded.refusal import Refusal
+from serving.embedded.steps import finish
+from serving.embedded.version import Version
 from tests.serving.harness import NAME, scores, spans, wait_until
 
 TAG = f"{NAME}:tag"
@@ -90,3 +95,12 @@ def test_metrics_count_requests_by_their_status(embedded):
     tag(embedded, texts=TEXTS)
     wait_until(lambda: counts() == [count + 1 for count in before])
     assert embedded.metric("orthner_model_version") == 1
+
+
+def test_its_reply_is_bounded(export, monkeypatch):
+    version, body = Version(1, export), bytearray(json.dumps({"texts": TEXTS}).encode())
+    with Memory().share() as share:
+        size = sum(map(len, finish(tag_json(body.copy(), version, share))))
+    monkeypatch.setattr(limits, "MAX_REPLY_BYTES", size - 1)
+    with Memory().share() as share, pytest.raises(Refusal, match=f"limit of {size - 1:,} bytes"):
+        finish(tag_json(body, version, share))

@@ -14,7 +14,7 @@ from keras_orthner.inference.ranges import containing, ranges, starts_of
 from keras_orthner.inference.text.sentences import Sentences
 
 # Keeps every tag's weight above zero in float64, so that no step divides zero by zero.
-_LOWEST_SCORE = -200.0
+LOWEST_SCORE = -200.0
 # A step of Viterbi holds tags² numbers a sentence. With more tags than this, it goes in pieces.
 _FEW_TAGS = 25
 _NUMBERS_AT_ONCE = 2**20
@@ -96,7 +96,7 @@ class Decoder:
     def messages(self, potentials: Array, packing: Packing) -> Messages:
         ops, tags = self._ops, self.tags
         shifted = potentials - ops.reduce_max(ops.transpose(potentials), 0)[:, None]
-        own = ops.exp(ops.cast(ops.maximum(shifted, _LOWEST_SCORE), ops.DOUBLE))
+        own = ops.exp(ops.cast(ops.maximum(shifted, LOWEST_SCORE), ops.DOUBLE))
         total = ops.constant(np.ones((tags, tags)))
 
         def step(state: Array, token: Array) -> tuple[Array, Array]:

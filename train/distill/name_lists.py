@@ -17,7 +17,7 @@ _DRUG = re.compile(
     r"[a-z]{4,}(mab|cept|nib|vir|tide|lib|sib|stat|parib|gliflozin|xaban|siran|pant)"
 )
 _PLACEHOLDER_GENE = re.compile(r"LOC\d|LINC|MIR\d|RN[AU7]|SNOR|OR\d|TR[A-Z]-|.*(-AS\d|-DT|-IT\d)$")
-_PROTEIN_ID, _EARLY_CELL_LINE = "product", re.compile(r"Cellosaurus:CVCL_[0-3]\d{3}")
+_EARLY_CELL_LINE = re.compile(r"Cellosaurus:CVCL_[0-3]\d{3}")
 
 Names = Iterator[tuple[str, str]]  # a label and a name
 
@@ -46,7 +46,7 @@ def lexicon_names(folder: Path, *, only_brands: bool = False) -> Names:
 def vocabulary_names(folder: Path) -> Names:
     """From tables of id, name, kind and source: the names that are likely to be written."""
     links = list(_rows(folder / "xrefs.tsv.gz"))
-    proteins = {id for id, _, relation, _ in links if relation == _PROTEIN_ID}
+    proteins = {id for id, _, relation, _ in links if relation == "product"}
     mouse_genes = {other for _, other, relation, _ in links if relation == "ortholog"}
     compounds = {id for id, other, *_ in links if other.startswith("CHEBI:")}
     indexed_taxa = {id for id, other, *_ in links if other.startswith("MESH:")}

@@ -6,10 +6,9 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from keras_orthner.inference.decoder import LOWEST_SCORE
 from keras_orthner.inference.tags import FORBIDDEN, OUTSIDE
 from train.data.examples import UNLABELLED
-
-_LOWEST_SCORE = -200.0  # keeps every tag's weight above zero in float64
 
 
 def log_likelihood(
@@ -44,7 +43,7 @@ def _log_sum_of_paths(
         real = tf.sequence_mask(lengths, steps, tf.float64)
         goes_on = tf.sequence_mask(lengths - 1, steps, tf.float64)
         top = tf.reduce_max(scores, 2, keepdims=True)
-        own = tf.exp(tf.cast(tf.maximum(scores - top, _LOWEST_SCORE), tf.float64))
+        own = tf.exp(tf.cast(tf.maximum(scores - top, LOWEST_SCORE), tf.float64))
         passing = tf.exp(tf.cast(moves, tf.float64))
         left, right = _messages(own, passing, lengths)
 

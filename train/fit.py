@@ -24,16 +24,15 @@ from train.jobs import DEFAULT_ARCHITECTURE, DEFAULT_SEED, Job, corpus_job
 from train.loop.fine_tuning import starting_from
 from train.recipes import RECIPES
 
-_PROGRAM = "python -m train.fit"
 _EXAMPLE = "BRCA1 mutations cause breast cancer."
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    return run(lambda: _fit(sys.argv[1:] if argv is None else argv))
+def main(argv: Sequence[str] | None = None, program: str = "python -m train.fit") -> int:
+    return run(lambda: _fit(sys.argv[1:] if argv is None else argv, program))
 
 
-def _parser() -> Parser:
-    parser = Parser(_PROGRAM, "Train a tagger, export it and score it.")
+def _parser(program: str) -> Parser:
+    parser = Parser(program, "Train a tagger, export it and score it.")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--corpus", choices=CORPUS_NAMES, help="a built-in corpus")
     files: dict[str, Any] = {"nargs": "+", "action": "extend", "type": Path, "metavar": "PATH"}
@@ -68,8 +67,8 @@ def seed(value: str) -> int:
     return int(value)
 
 
-def _fit(argv: Sequence[str]) -> None:
-    parser = _parser()
+def _fit(argv: Sequence[str], program: str) -> None:
+    parser = _parser(program)
     arguments = parser.parse_args(argv)
     if arguments.corpus and (arguments.dev or arguments.test):
         parser.error("--dev and --test go with --train, since a built-in corpus has its own")
@@ -80,7 +79,7 @@ def _fit(argv: Sequence[str]) -> None:
     folder = arguments.output or Path("runs", name)
     runs.check_free(folder, arguments.resume)
     init = arguments.init and find_export(arguments.init)
-    job = replace(_job(arguments, name), command=f"{_PROGRAM} {shlex.join(argv)}")
+    job = replace(_job(arguments, name), command=f"{program} {shlex.join(argv)}")
     if arguments.resume and (folder / runs.CONFIG).exists():  # it keeps the rules that it began by
         job = replace(job, text_rules_version=runs.read_config(folder)["text_rules_version"])
 

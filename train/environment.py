@@ -1,27 +1,18 @@
-"""Checks that this Python can train, and readies TensorFlow for it."""
+"""Readies TensorFlow for training."""
 
 from __future__ import annotations
 
 import argparse
 import ctypes
+import os
 import platform
-from importlib.util import find_spec
 from pathlib import Path
 
 from keras_orthner.commands.shell import positive
-from keras_orthner.errors import OrthnerError
 from keras_orthner.runtime import import_tensorflow, usable_cores
 from keras_orthner.tagger import Tagger
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from malloc.h
-
-
-def check_can_train() -> None:
-    if not (find_spec("tensorflow_addons") and find_spec("gensim")):
-        raise OrthnerError(
-            "Training needs tensorflow-addons, which exists only for Python 3.10 and 3.11 on "
-            "x86-64 Linux or macOS. Install keras-orthner there; its models then tag here too."
-        )
 
 
 def add_threads_option(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +23,7 @@ def add_threads_option(parser: argparse.ArgumentParser) -> None:
 
 def start_tensorflow(threads: int | None) -> None:
     _keep_freed_memory()
+    os.environ["KERAS_BACKEND"] = "tensorflow"  # whatever the user's other projects run on
     tf = import_tensorflow()
     if threads:
         tf.config.threading.set_intra_op_parallelism_threads(threads)

@@ -19,7 +19,7 @@ from keras_orthner.stored import find_export
 from train import runs
 from train.corpora import CORPUS_NAMES, Corpus, load_corpus
 from train.data import own_data
-from train.environment import add_threads_option, check_can_train, start_tensorflow
+from train.environment import add_threads_option, start_tensorflow
 from train.jobs import DEFAULT_ARCHITECTURE, DEFAULT_SEED, Job, corpus_job
 from train.loop.fine_tuning import starting_from
 from train.recipes import RECIPES
@@ -74,7 +74,6 @@ def _fit(argv: Sequence[str], program: str) -> None:
         parser.error("--dev and --test go with --train, since a built-in corpus has its own")
     if arguments.init and (arguments.vectors or arguments.architecture):
         parser.error("--init brings its own vectors and architecture, so leave those options out")
-    check_can_train()
     name = arguments.corpus or _name(arguments.train[0])
     folder = arguments.output or Path("runs", name)
     runs.check_free(folder, arguments.resume)

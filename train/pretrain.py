@@ -24,7 +24,6 @@ from train.distill.stages import broad_stage, final_stage
 from train.distill.vector_text import names_in_context
 from train.environment import (
     add_threads_option,
-    check_can_train,
     load_tagger,
     start_tensorflow,
     tagging_threads,
@@ -82,7 +81,6 @@ def _parser() -> Parser:
 
 
 def _pretrain(arguments: argparse.Namespace) -> None:
-    check_can_train()
     if arguments.vectors and not arguments.vectors.is_file():
         raise OrthnerError(f"{arguments.vectors} is not a file. Give --vectors a file of vectors.")
     reserved = arguments.reserved.read_text("utf-8-sig").split() if arguments.reserved else ()

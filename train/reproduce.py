@@ -18,7 +18,7 @@ from keras_orthner.inference.text.cutting import cut
 from keras_orthner.settings import ARCHITECTURES
 from train import runs
 from train.corpora import CORPUS_NAMES, Corpus, load_corpus
-from train.environment import add_threads_option, check_can_train
+from train.environment import add_threads_option
 from train.fit import seed
 from train.jobs import corpus_job
 from train.recipes import RECIPES, Recipe
@@ -66,7 +66,6 @@ def _parser() -> Parser:
 
 def _reproduce() -> int:
     arguments = _parser().parse_args()
-    check_can_train()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the training stops too
     recipe = RECIPES[arguments.recipe]
     if arguments.epochs:

@@ -13,7 +13,7 @@ from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.files import whole_file
 from keras_orthner.passages import mark_passages
 from keras_orthner.runtime import usable_cores
-from train.environment import add_threads_option, check_can_train
+from train.environment import add_threads_option
 from train.fit import seed
 from train.jobs import DEFAULT_SEED
 
@@ -52,7 +52,6 @@ def _parser() -> Parser:
 
 def _vectors(argv: Sequence[str] | None) -> None:
     arguments = _parser().parse_args(argv)
-    check_can_train()
     output = arguments.output
     if output.exists():
         raise OrthnerError(f"{output} exists. Name a new file with --output.")

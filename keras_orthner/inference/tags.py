@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 OUTSIDE = 0
+UNLABELLED = -1  # in training, the tag of every token for a task that its corpus did not annotate
+# A tag below that is O or any of some labels': UNLABELLED less a bit for each of those.
 BEGIN, INSIDE, END, SINGLE = range(4)
 # Not -inf, which gives NaN where padding multiplies it by 0.
 FORBIDDEN = -1e4

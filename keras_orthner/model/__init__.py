@@ -4,4 +4,4 @@ from keras_orthner.runtime import import_tensorflow
 
 import_tensorflow()
 
-from keras_orthner.model import bilstm, crf, embeddings  # noqa: E402, F401
+from keras_orthner.model import bilstm, crf, embeddings, padding  # noqa: E402, F401

@@ -23,7 +23,10 @@ class BiLSTM(layers.Bidirectional):
 
     def build(self, input_shape: Any) -> None:
         # A saved model gives the shape as a list, which the stock layer takes for several inputs.
-        super().build(tf.TensorShape(input_shape))
+        super().build(tuple(input_shape))
+
+    def compute_output_shape(self, input_shape: Any) -> Any:
+        return (*input_shape[:2], 2 * self.forward_layer.units)
 
     def call(self, inputs: tf.Tensor, training: bool | None = None, mask: Any = None) -> tf.Tensor:
         if mask is None or tf.config.list_logical_devices("GPU"):
@@ -47,7 +50,7 @@ class BiLSTM(layers.Bidirectional):
         )
         states = _recur(
             tf.reshape(gates, [steps, 2, batch, 4 * units]),
-            tf.stack([cell.recurrent_kernel for cell in cells]),
+            tf.stack([tf.convert_to_tensor(cell.recurrent_kernel) for cell in cells]),
         )
         both = tf.reshape(tf.gather_nd(tf.reshape(states, [-1, units]), slot), [-1, 2 * units])
         outputs = tf.scatter_nd(real, both, [batch * steps, 2 * units])

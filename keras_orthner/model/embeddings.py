@@ -34,10 +34,15 @@ class WordEmbedding(layers.Embedding):
     def build(self, input_shape: Any = None) -> None:
         super().build(input_shape)
         rows = self.fixed_rows
+        frozen = {"initializer": "zeros", "trainable": False}
         self.fixed = self.add_weight(
-            "fixed", (rows, self.output_dim), tf.int8, "zeros", trainable=False
+            name="fixed", shape=(rows, self.output_dim), dtype="int8", **frozen
         )
-        self.scale = self.add_weight("scale", (rows,), initializer="zeros", trainable=False)
+        self.scale = self.add_weight(name="scale", shape=(rows,), **frozen)
+
+    # An Embedding may save its own table and no other weight.
+    save_own_variables = layers.Layer.save_own_variables
+    load_own_variables = layers.Layer.load_own_variables
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         return embed_words(tensorflow_ops, inputs, self.embeddings, self.fixed, self.scale)
@@ -58,7 +63,7 @@ class CharacterCNN(layers.TimeDistributed):
         word = keras.Sequential(
             [
                 keras.Input((None,), dtype="int32"),
-                layers.Embedding(alphabet, size, uniform(size)),
+                layers.Embedding(alphabet, size, embeddings_initializer=uniform(size)),
                 layers.Conv1D(filters, CHARACTER_WINDOW, padding="same", activation="tanh"),
                 layers.GlobalMaxPooling1D(),
             ]

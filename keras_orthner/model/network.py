@@ -11,20 +11,22 @@ from keras import layers
 
 from keras_orthner.inference.tags import tag_count
 from keras_orthner.inference.text.tables import ORTH_ALPHABET
-from keras_orthner.inference.text.words import PADDING
 from keras_orthner.model.bilstm import BiLSTM
 from keras_orthner.model.crf import IobesCRF
 from keras_orthner.model.embeddings import CharacterCNN, WordEmbedding, uniform
+from keras_orthner.model.padding import BlankPadding, RealTokens
 from keras_orthner.settings import INPUTS, TOKEN_WINDOW, ModelConfig
 
 
 def build_model(config: ModelConfig, dropout: float = 0.0) -> keras.Model:
     """The outputs are `lengths`, and `tags_N` and `potentials_N` for the Nth task, from 0."""
     inputs = {
-        name: keras.Input((None, None) if name.endswith("char") else (None,), None, name, "int32")
+        name: keras.Input(
+            (None, None) if name.endswith("char") else (None,), name=name, dtype="int32"
+        )
         for name in INPUTS
     }
-    real = tf.not_equal(inputs["word"], PADDING)
+    real = RealTokens(name="real_tokens")(inputs["word"])
 
     def drop(values: tf.Tensor, name: str) -> tf.Tensor:  # one mask for a whole sentence
         return layers.Dropout(dropout, noise_shape=(None, 1, None), name=name)(values)
@@ -39,7 +41,7 @@ def build_model(config: ModelConfig, dropout: float = 0.0) -> keras.Model:
         context = BiLSTM(lstm, name="bilstm")(features, mask=real)
     else:
         window = layers.Conv1D(2 * units, TOKEN_WINDOW, 1, "same", activation="tanh", name="window")
-        context = window(features * tf.expand_dims(tf.cast(real, tf.float32), -1))
+        context = window(BlankPadding(name="blank_padding")([features, real]))
     context = drop(context, "context_dropout")
 
     outputs = {}
@@ -61,8 +63,10 @@ def _view(name: str, config: ModelConfig) -> layers.Layer:
             name=layer_name,
         )
     if name == "orth_word":
-        start = uniform(sizes.orth_word)
-        return layers.Embedding(config.orth_words, sizes.orth_word, start, name=layer_name)
+        size = sizes.orth_word
+        return layers.Embedding(
+            config.orth_words, size, embeddings_initializer=uniform(size), name=layer_name
+        )
     if name == "char":
         return CharacterCNN.of(config.characters, sizes.character, sizes.char_filters, layer_name)
     alphabet = len(ORTH_ALPHABET) + 1
@@ -95,6 +99,15 @@ def named_weights(model: keras.Model, config: ModelConfig) -> dict[str, tf.Varia
         for group, names, weights in groups
         for part, weight in zip(names, weights, strict=True)
     }
+
+
+def trainable_weights(model: keras.Model, config: ModelConfig) -> dict[str, tf.Variable]:
+    """In the order of a run's checkpoint, which is how Keras 2 lists them."""
+    named, last = named_weights(model, config), len(config.tasks) - 1
+    names = [n for n in named if not n.startswith(("crf_", "word_fixed", "word_scale"))]
+    parts = ("transitions", "first", "last", "kernel", "bias")
+    names += [f"crf_{task}_{part}" for task in (last, *range(last)) for part in parts]
+    return {name: named[name] for name in names}
 
 
 def assign_weights(

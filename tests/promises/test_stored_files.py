@@ -34,6 +34,7 @@ def test_json_lines_are_read_and_written_unchanged(release):
 
 
 def test_the_keras_model_opens_with_its_weights(release):
+    pytest.importorskip("tensorflow_addons", reason="the release wrote it with Keras 2")
     import keras
 
     import keras_orthner.model  # noqa: F401

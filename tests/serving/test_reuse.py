@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import pytest
 
@@ -88,6 +87,5 @@ def test_frozen_encoder(run):
     assert run(WITHOUT_US + EXAMPLES["A frozen encoder under a new Keras head"]) == ["[1, 1, 0, 0]"]
 
 
-@pytest.mark.skipif(not find_spec("tensorflow_addons"), reason="it needs Python 3.10 or 3.11")
 def test_keras_model(run):
     assert run(EXAMPLES["The Keras model"]) == ["['char', 'orth_char', 'orth_word', 'word']"]

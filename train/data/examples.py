@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keras_orthner.documents import Document
-from keras_orthner.inference.tags import OUTSIDE, encode_spans
+from keras_orthner.inference.tags import OUTSIDE, UNLABELLED, encode_spans
 from keras_orthner.inference.text.cutting import CutText, cut
 from keras_orthner.inference.text.tables import TextRules, text_rules
 from keras_orthner.labels import labels_of
@@ -19,8 +19,6 @@ from keras_orthner.passages import MarkedText, mark_passages
 from keras_orthner.settings import Task
 from train.jobs import Part
 
-UNLABELLED = -1  # the tag of every token, for a task that its corpus did not annotate
-# A tag below that is O or any of some labels': UNLABELLED less a bit for each of those.
 UNSURE = "\0unsure"  # the label of a span that may hold any mention, or none
 WIDENED = "mentions that begin or end inside a token, widened to it for training"
 OVERLAPPING = "mentions that overlap a longer one, left out of training"

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from keras_orthner.inference.tags import BEGIN, END, SINGLE
-from train.data.examples import UNLABELLED, Example
+from keras_orthner.inference.tags import BEGIN, END, SINGLE, UNLABELLED
+from train.data.examples import Example
 
 _Mention = tuple[int, int, tuple[int, int]]  # first token, end token, (task, label)
 Names = dict[tuple[int, int], list[Example]]  # by (task, label)

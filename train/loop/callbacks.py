@@ -24,9 +24,9 @@ class Supervisor(keras.callbacks.Callback):
         self, trainer: Trainer, run: Path, dev_f1: Callable[[], float], patience: int | None
     ) -> None:
         super().__init__()
-        self._weights = trainer.network.trainable_weights
+        self._weights = trainer.tuned
         self._state = [*self._weights, *trainer.optimizer_state()]
-        self._average = trainer.average
+        self._averaged = trainer.averaged
         self._run, self._dev_f1, self._patience = run, dev_f1, patience
         self._checkpoint = run / runs.CHECKPOINT / "state.npz"
         self.progress: Progress = load_checkpoint(self._checkpoint, self._state)
@@ -63,7 +63,7 @@ class Supervisor(keras.callbacks.Callback):
     def on_epoch_end(self, epoch: int, logs: Mapping[str, float]) -> None:
         seconds = time.perf_counter() - self._started
         loss, progress = logs["loss"], self.progress
-        with self._average.in_place():
+        with self._averaged():
             f1, scored = self._dev_f1(), [weight.numpy() for weight in self._weights]
         progress.history.append(
             {

@@ -24,7 +24,12 @@ from keras_orthner.inference.scores import Calibration
 from keras_orthner.inference.text.characters import Characters
 from keras_orthner.inference.text.tables import text_rules
 from keras_orthner.inference.text.words import WordLookup
-from keras_orthner.model.network import assign_weights, build_model, named_weights
+from keras_orthner.model.network import (
+    assign_weights,
+    build_model,
+    named_weights,
+    trainable_weights,
+)
 from keras_orthner.scoring import Counts, score
 from keras_orthner.settings import ARCHITECTURES
 from keras_orthner.stored import find_export
@@ -122,7 +127,8 @@ def _fit(
     def tagger_now() -> Tagger:
         return Tagger(NumpyBackend(model_now(), tagging_threads()))
 
-    trainer = Trainer(network, len(start.config.tasks), recipe, epochs * steps)
+    tuned = list(trainable_weights(network, config).values())
+    trainer = Trainer(network, tuned, len(config.tasks), recipe, epochs * steps)
     supervisor = Supervisor(trainer, run, lambda: _score(tagger_now(), job.dev).f1, recipe.patience)
     if done := len(supervisor.progress.history):
         say(f"Resuming after epoch {done}.")

@@ -2,10 +2,10 @@ import lzma
 import re
 
 from keras_orthner import Document, Entity
-from keras_orthner.inference.tags import tag_id
+from keras_orthner.inference.tags import UNLABELLED, tag_id
 from keras_orthner.settings import Task
 from train.corpora import load_corpus
-from train.data.examples import UNLABELLED, UNSURE, make_examples
+from train.data.examples import UNSURE, make_examples
 from train.data.held_out import sentences_of
 from train.distill.convention import Convention
 from train.distill.plain_sentences import with_each_name

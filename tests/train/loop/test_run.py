@@ -11,7 +11,12 @@ from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.text.characters import Characters
 from keras_orthner.inference.text.tables import ORTH_ALPHABET, text_rules
 from keras_orthner.inference.text.words import UNKNOWN, WordLookup
-from keras_orthner.model.network import assign_weights, build_model, named_weights
+from keras_orthner.model.network import (
+    assign_weights,
+    build_model,
+    named_weights,
+    trainable_weights,
+)
 from keras_orthner.settings import Task
 from tests.models import random_model
 from train.corpora import load_corpus
@@ -60,7 +65,7 @@ def test_a_resumed_epoch_has_the_batches_of_an_unbroken_run(sample):
 def test_a_batch_leaves_another_tasks_crf_alone():
     model, trained = random_model()
     recipe = replace(RECIPES["default"], weight_decay=0)
-    Trainer(model, 2, recipe, steps=10).train_step(gene_batch(trained))
+    Trainer(model, model.trainable_weights, 2, recipe, steps=10).train_step(gene_batch(trained))
     weights = named_weights(model, trained.config)
     changed = {
         name for name, old in trained.weights.items() if (weights[name].numpy() != old).any()
@@ -82,13 +87,40 @@ def gene_batch(trained):
 def test_weight_decay_shrinks_matrices_and_no_biases():
     model, trained = random_model()
     recipe = replace(RECIPES["default"], learning_rate=0.01, weight_decay=10)
-    Trainer(model, 2, recipe, steps=10).train_step(gene_batch(trained))
+    Trainer(model, model.trainable_weights, 2, recipe, steps=10).train_step(gene_batch(trained))
     weights, before = named_weights(model, trained.config), trained.weights
     # The batch gives the other task's CRF no gradient.
     for name in ("crf_0_kernel", "crf_0_transitions"):
         np.testing.assert_allclose(weights[name], 0.9 * before[name], rtol=1e-6)
     for name in ("crf_0_bias", "crf_0_first"):
         np.testing.assert_array_equal(weights[name], before[name])
+
+
+def test_the_average_weighs_later_steps_more_and_leaves_the_weights_alone():
+    model, trained = random_model("feedforward")
+    weight = named_weights(model, trained.config)["window_bias"]
+    trainer, batch = Trainer(model, [weight], 2, RECIPES["default"], 10), gene_batch(trained)
+    course = []
+    for _ in range(4):
+        trainer.train_step(batch)
+        course.append(weight.numpy())
+    with trainer.averaged():
+        np.testing.assert_allclose(weight, np.average(course, 0, [1, 8, 36, 120]), atol=1e-6)
+    np.testing.assert_array_equal(weight, course[-1])
+
+
+def test_a_checkpoint_has_one_order_with_any_keras():
+    model, trained = random_model("feedforward")
+    tuned = trainable_weights(model, trained.config)
+    assert {id(weight) for weight in tuned.values()} == set(map(id, model.trainable_weights))
+    trainer = Trainer(model, list(tuned.values()), 2, RECIPES["default"], 10)
+    trainer.train_step(gene_batch(trained))
+    step, *slots = (variable.numpy() for variable in trainer.optimizer_state())
+    assert step == 1 and len(slots) == 3 * len(tuned)
+    for place, weight in enumerate(tuned.values()):
+        mean, mean_square, average = slots[place :: len(tuned)]
+        np.testing.assert_allclose(mean_square, mean**2, rtol=1e-3, atol=1e-12)  # by Adam's betas
+        np.testing.assert_allclose(average, weight, atol=1e-6)
 
 
 def test_model_labelled_text_adds_no_words():
@@ -136,7 +168,8 @@ def test_one_seed_gives_one_model(sample):
         config = replace(config, tuned_words=2000, characters=200, orth_words=200)
         model = build_model(config, dropout=0.5)
         batches = Batches(*sample, RECIPES["default"], seed)
-        Trainer(model, 1, RECIPES["default"], 10).train_step(next(iter(batches.dataset(0, 1))))
+        trainer = Trainer(model, model.trainable_weights, 1, RECIPES["default"], 10)
+        trainer.train_step(next(iter(batches.dataset(0, 1))))
         return np.concatenate([weight.numpy().ravel() for weight in model.trainable_weights])
 
     first = weights(1)

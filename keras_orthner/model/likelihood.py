@@ -7,14 +7,13 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from keras_orthner.inference.decoder import LOWEST_SCORE
-from keras_orthner.inference.tags import FORBIDDEN, OUTSIDE
-from train.data.examples import UNLABELLED
+from keras_orthner.inference.tags import FORBIDDEN, OUTSIDE, UNLABELLED
 
 
 def log_likelihood(
     potentials: tf.Tensor, transitions: tf.Tensor, tags: tf.Tensor, lengths: tf.Tensor
 ) -> tf.Tensor:
-    """Of each sentence: [B]. Where every tag is known, it is the CRF layer's own."""
+    """Of each sentence: [B]. Where every tag is known, it is tensorflow-addons' own."""
     agreeing = tf.where(_allowed(tags, potentials.shape[-1]), potentials, FORBIDDEN)
     both = _log_sum_of_paths(
         tf.concat([agreeing, potentials], 0), transitions, tf.tile(lengths, [2])
@@ -24,7 +23,7 @@ def log_likelihood(
 
 
 def _allowed(tags: tf.Tensor, count: int) -> tf.Tensor:
-    """[B, T, count], from tags as `train.data.examples` gives them."""
+    """[B, T, count]: the tags that each token may have."""
     tag, tags = tf.range(count), tags[..., None]
     label = tf.minimum(tf.maximum(tag - 1, 0) // 4, 31)
     label_is_open = tf.bitwise.right_shift(UNLABELLED - tags, label) & 1 == 1

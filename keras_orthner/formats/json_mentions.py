@@ -8,6 +8,7 @@ from typing import Any
 from keras_orthner.documents import Concept, Entity
 from keras_orthner.errors import FileError
 from keras_orthner.formats.building import brief, checked_entity
+from keras_orthner.formats.json_names import name_and_label
 from keras_orthner.formats.source import Reading
 
 _KEYS = {"start", "end", "start_offset", "end_offset", "label", "text", "score", "concepts"}
@@ -27,6 +28,9 @@ def to_entity(reading: Reading, line: int, text: str, mention: Any) -> Entity:
                 _count_unknown(reading, "mentions", mention, _KEYS)
         case [start, end, str(label)]:
             pass
+        case _ if named := name_and_label(mention):
+            cause = f"the text does not have {brief(named[0])} as whole words"
+            raise reading.error(line, cause, "Correct the name, or give the mention's offsets")
         case _:
             raise _not_a_mention(reading, line, mention)
     if not (

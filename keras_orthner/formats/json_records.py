@@ -11,6 +11,7 @@ from keras_orthner.documents import Document, Passage
 from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.building import RELATIONS, brief, join_passages, read_mentions
 from keras_orthner.formats.json_mentions import from_entity, to_entity
+from keras_orthner.formats.json_names import with_offsets
 from keras_orthner.formats.source import Reading
 
 Record = dict[str, Any]
@@ -38,6 +39,7 @@ def to_document(reading: Reading, line: int, number: int, record: Record) -> Doc
         text, passages = parts[0][1] if parts else _pop_text(reading, line, record, "text"), ()
     if not isinstance(mentions, list) and not options.ignore_mentions:
         raise reading.error(line, f'"entities" is {brief(mentions)}', "Write a list of mentions")
+    mentions = [] if options.ignore_mentions else with_offsets(text, mentions)
     entities = read_mentions(reading, mentions, partial(to_entity, reading, line, text))
     if not record:
         return Document(id, text, entities, passages)

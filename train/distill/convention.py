@@ -12,6 +12,7 @@ from train.data.examples import UNSURE
 from train.jobs import Part
 
 _WORD = re.compile(r"\w+")
+_ANIMALS = re.compile(r"\s+(mice|rats)\b")
 _ENOUGH = 4  # documents
 _CLEAR, _MOSTLY = 0.9, 0.6
 
@@ -65,6 +66,19 @@ def unsure_unless(part: Part, names: Collection[str]) -> Part:
         return replace(document, entities=tuple(entities))
 
     return replace(part, documents=list(map(narrowed, part.documents)))
+
+
+def without_strains(part: Part) -> Part:
+    """Sources take a strain, as in `C57BL/6 mice`, for a cell line. It is none, anywhere."""
+    mentions = [(d, e) for d in part.documents for e in d.entities if e.label == "CellLine"]
+    uses = Counter(e.text for _, e in mentions)
+    of_animals = Counter(e.text for d, e in mentions if _ANIMALS.match(d.text, e.end))
+    strains = {("CellLine", name) for name, count in of_animals.items() if 5 * count >= uses[name]}
+
+    def kept(document: Document) -> Document:
+        return replace(document, entities=[e for e in document.entities if e[2:4] not in strains])
+
+    return replace(part, documents=list(map(kept, part.documents)))
 
 
 def _key(word: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,6 +17,8 @@ _MOST_WORDS = 4
 _DRUG = re.compile(
     r"[a-z]{4,}(mab|cept|nib|vir|tide|lib|sib|stat|parib|gliflozin|xaban|siran|pant)"
 )
+COMPOUND_CODE = re.compile(r"[A-Z]{1,4}-?\d{4,8}[A-Z]?")
+_ONE_CODE_IN = 8  # their shape is all there is to learn
 _PLACEHOLDER_GENE = re.compile(r"LOC\d|LINC|MIR\d|RN[AU7]|SNOR|OR\d|TR[A-Z]-|.*(-AS\d|-DT|-IT\d)$")
 _EARLY_CELL_LINE = re.compile(r"Cellosaurus:CVCL_[0-3]\d{3}")
 
@@ -64,6 +67,8 @@ def vocabulary_names(folder: Path) -> Names:
         common = id in compounds and id.startswith("MESH:D") and source == "mesh"
         if _DRUG.fullmatch(name.lower()) or (common and kind == "preferred"):
             yield "Chemical", _as_written(name)
+        elif COMPOUND_CODE.fullmatch(name) and zlib.crc32(name.encode()) % _ONE_CODE_IN == 0:
+            yield "Chemical", name
     for id, name, kind, _, taxon in _rows(folder / "gene.tsv.gz"):
         human = id in proteins and kind in ("symbol", "name")
         if (human or (id in mouse_genes and kind == "symbol" and taxon.endswith(":10090"))) and (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from keras_orthner.documents import Document, Entity
@@ -18,7 +18,10 @@ _LONGEST = 130  # characters
 _MOST = 14_000
 _SURE = 0.7
 _LONGEST_FRAME = 60
-_SHOWINGS = {"Disease": 4, "Chemical": 1}  # a drug's spelling tells more than a disease's
+_LABELS = ("Disease", "Chemical")
+_TRIALS = 2  # sentences for each name, which show whether the teacher knows it
+_KNOWN = 0.9
+_MORE_IF_COMMON, _MORE_IF_RARE = 20, 2  # sentences for a name that it does not
 
 
 def personal_sentences(texts: Iterable[str], held_out: HeldOut) -> list[str]:
@@ -48,18 +51,40 @@ def labelled(
     return list(map(completed, teacher.stream(sentences)))
 
 
-def with_each_name(sentences: Iterable[Document], names: Iterable[Document]) -> Iterator[Document]:
-    """Short sentences of one mention, with each listed name of one word in its place."""
-    frames: dict[str, list[tuple[str, str]]] = {label: [] for label in _SHOWINGS}
+def with_each_name(
+    sentences: Iterable[Document],
+    names: Iterable[Document],
+    teacher: Tagger,
+    common_words: Collection[str],
+) -> Iterator[Document]:
+    """Short sentences of one mention, with each listed name of one word in its place.
+
+    A name that the teacher is unsure of gets more of them.
+    """
+    frames: dict[str, list[tuple[str, str]]] = {label: [] for label in _LABELS}
     for sentence in sentences:
         if len(sentence.entities) == 1 and (mention := sentence.entities[0]).label in frames:
             before, after = sentence.text[: mention.start], sentence.text[mention.end :]
             if len(before + after) <= _LONGEST_FRAME:
                 frames[mention.label].append((before, after))
     draw = random.Random(0)
-    for name in names:
-        if frames.get(label := name.entities[0].label) and name.text.isalpha():
-            for before, after in draw.choices(frames[label], k=_SHOWINGS[label]):
-                text = name.text if before else name.text[0].upper() + name.text[1:]
-                mention = Entity(len(before), len(before + text), label, text)
-                yield Document(text, before + text + after, (mention,))
+
+    def framed(name: str, label: str, count: int) -> Iterator[Document]:
+        for before, after in draw.choices(frames[label], k=count):
+            text = name if before else name[0].upper() + name[1:]
+            mention = Entity(len(before), len(before + text), label, text)
+            yield Document(name, before + text + after, (mention,))
+
+    listed = [(name.text, name.entities[0].label) for name in names if name.text.isalpha()]
+    trials = [
+        d for name, label in listed if frames.get(label) for d in framed(name, label, _TRIALS)
+    ]
+    yield from trials[::_TRIALS]
+    missed = {
+        (trial.id, trial.entities[0].label)
+        for trial, found in zip(trials, teacher.stream(trials, min_score=_KNOWN), strict=True)
+        if trial.entities[0][:3] not in {entity[:3] for entity in found.entities}
+    }
+    for name, label in sorted(missed):
+        more = _MORE_IF_COMMON if name.lower() in common_words else _MORE_IF_RARE
+        yield from framed(name, label, more)

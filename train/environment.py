@@ -8,8 +8,10 @@ import os
 import platform
 from pathlib import Path
 
+from keras_orthner.backends.numpy_engine import NumpyBackend
 from keras_orthner.commands.shell import positive
 from keras_orthner.runtime import import_tensorflow, usable_cores
+from keras_orthner.stored.model import TrainedModel
 from keras_orthner.tagger import Tagger
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from malloc.h
@@ -41,6 +43,10 @@ def tagging_threads() -> int:
     """As many as `start_tensorflow` was given."""
     threading = import_tensorflow().config.threading
     return int(threading.get_intra_op_parallelism_threads()) or usable_cores()
+
+
+def tagger_of(model: TrainedModel) -> Tagger:
+    return Tagger(NumpyBackend(model, tagging_threads()))
 
 
 def load_tagger(model: Path) -> Tagger:

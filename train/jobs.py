@@ -45,6 +45,7 @@ class Job:
     vectors: Path | Literal["default", "none"] = "default"
     seed: int = DEFAULT_SEED
     init: Path | None = None
+    tune: Literal["new", "all"] = "all"  # with `init`: the new labels alone learn, or every weight
     names: Sequence[Document] = ()  # each is one mention, to swap into training sentences
     command: str = ""
     text_rules_version: int = RULES_VERSION
@@ -63,6 +64,13 @@ class Job:
             "seed": self.seed,
             "vectors": self.vectors if isinstance(self.vectors, str) else _file(self.vectors),
             "init": self.init and str(self.init.resolve()),
+            "tune": self.tune,
+            "stated_labels": [
+                sorted(part.labels)
+                for parts in splits.values()
+                for part in parts
+                if part.silent_on_others
+            ],
             "tasks": [asdict(task) for task in self.tasks],
             "names": _digest(self.names) if self.names else None,
             "data": {name: list(map(_summary, parts)) for name, parts in splits.items()},

@@ -68,9 +68,13 @@ def check_same(run: Path, config: Mapping[str, Any]) -> None:
     stored, wanted = read_config(run), json.loads(json.dumps(config))
     # The starting point's digest tells vectors apart, wherever they lie.
     free = ("command", "version", *(["vectors"] if "starting_point" in wanted else []))
+    free += () if stored.get("data") else ("data",)
     if changed := [key for key in wanted if key not in free and stored.get(key) != wanted[key]]:
+        what = (
+            "other labels" if changed[0] in ("tasks", "stated_labels") else f"another {changed[0]}"
+        )
         raise OrthnerError(
-            f"{run} was started with another {changed[0]}; see {run / CONFIG}. "
+            f"{run} was started with {what}; see {run / CONFIG}. "
             "Repeat the first command, or name another folder with --output."
         )
 
@@ -80,7 +84,10 @@ def read_config(run: Path) -> dict[str, Any]:
     match config := read_json(run / CONFIG):
         case {"format_version": 1, "recipe": {"margin": 0, **recipe}}:
             recipe["vectors_alone"] = False
-            return {**config, "format_version": 2, "text_rules_version": 1, "recipe": recipe}
+            added = {"text_rules_version": 1, "tune": "all", "stated_labels": []}
+            if config.get("init"):  # its hash covers stand-in mentions, chosen by another rule
+                added["data"] = None
+            return {**config, **added, "format_version": 2, "recipe": recipe}
         case {"format_version": int(version)} if version > FORMAT_VERSION:
             cause = f"this has format version {version}, and this release reads {FORMAT_VERSION}"
             raise FileError(run / CONFIG, None, cause, "Upgrade keras-orthner")

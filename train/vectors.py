@@ -73,7 +73,7 @@ def _vectors(argv: Sequence[str] | None) -> None:
             seed=arguments.seed,
         )
         write_vectors(vectors, file, output.name)
-    say(f"Wrote {len(vectors):,} vectors. Use them with: python -m train.fit --vectors {output}")
+    say(f"Wrote {len(vectors):,} vectors. Use them with: orthner train --vectors {output}")
 
 
 def _lines(documents: Iterable[Document]) -> Iterator[str]:

@@ -52,7 +52,7 @@ class LoadedExport:
         if "info" not in self.signatures:
             raise OrthnerError(
                 f"{self.folder} is a SavedModel of another program. "
-                "Name a run made by `python -m train.fit`."
+                "Name a run made by `orthner train`."
             )
         return parse_info(self.run("info", {"text": [b""]})["json"][0], str(self.folder))
 

@@ -24,6 +24,7 @@ class BiLSTM(layers.Bidirectional):
     def build(self, input_shape: Any) -> None:
         # A saved model gives the shape as a list, which the stock layer takes for several inputs.
         super().build(tuple(input_shape))
+        self.supports_masking = True
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         return (*input_shape[:2], 2 * self.forward_layer.units)

@@ -41,7 +41,7 @@ def find_export(model: str | PathLike[str] | None = None) -> Path:
         )
     cause = "holds no model" if path.exists() else "does not exist"
     raise OrthnerError(
-        f"{path} {cause}. Name a run made by `python -m train.fit`, or an export's folder."
+        f"{path} {cause}. Name a run made by `orthner train`, or an export's folder."
     )
 
 

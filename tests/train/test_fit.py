@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
+from itertools import product
 
 import numpy as np
 import pytest
@@ -114,13 +116,35 @@ def test_own_files_a_kill_and_one_seed(tmp_path):
     assert "unused" in first.vocabularies.words
 
 
-def test_fine_tuning_adds_a_label_and_keeps_the_old_ones(sample_run, tmp_path):
+def test_a_few_sentences_add_a_label_and_leave_the_old_ones_as_they_were(tmp_path):
+    parts = ["nucleus", "cytoplasm", "mitochondria", "membrane", "lysosomes", "ribosomes"]
+    frames = ["BRCA1 moved to the {}.", "We stained the {} of each cell.", "In {}, p53 was lost."]
+    with (tmp_path / "parts.jsonl").open("w") as file:
+        for part, frame in product(parts, frames):
+            print(json.dumps({"text": frame.format(part), "entities": [[part, "Part"]]}), file=file)
+    arguments = ("--train", "parts.jsonl", "--init", "pretrained", "--threads", 1)
+    printed = run_module("train.fit", *arguments, cwd=tmp_path, check=True).stdout
+    assert "too small to mean much" in printed
+    assert re.search(r"Disease +\d\d kept +0 lost +0 added", printed)
+
+    old, new = Tagger.load(), Tagger.load(tmp_path / "runs/parts")
+    assert new.labels == (*old.labels, "Part")
+    texts = [TEXT, "Cisplatin was found in the cytosol on Monday."]
+    for before, after in zip(old.tag(texts), new.tag(texts, labels=old.labels), strict=True):
+        assert list(after.entities) == [
+            (*e[:4], pytest.approx(e.score, abs=0.01)) for e in before.entities
+        ]
+    assert [e.text for d in new.tag(texts, labels=["Part"]) for e in d.entities] == ["cytosol"]
+
+
+def test_training_all_weights_adds_a_label_and_keeps_the_old_ones(sample_run, tmp_path):
     rows = "Zebrafish\tB-Species\nlack\tO\nBRCA1\tO\n\n" * 4
     rows += "".join(f"{word}\tO\n" for word in TEXT.split())  # its diseases are not annotated
     (tmp_path / "fish.tsv").write_text(rows)
     arguments = ["--train", tmp_path / "fish.tsv", "--dev", tmp_path / "fish.tsv", "--epochs", 30]
     run = tmp_path / "run"
-    run_module("train.fit", *arguments, "--init", sample_run, "--output", run, check=True)
+    arguments += ["--init", sample_run, "--tune", "all"]
+    run_module("train.fit", *arguments, "--output", run, check=True)
     tagger = Tagger.load(run)
     assert tagger.labels == ("Chemical", "Disease", "Gene", "Species")
     fish, other = tagger.tag(["Zebrafish lack BRCA1", TEXT])
@@ -141,6 +165,7 @@ MISTAKES = {
     "no epochs": (["--corpus", "sample", "--epochs", "0"], "1 or more"),
     "missing vectors": (["--corpus", "sample", "--vectors", "x.bin"], "x.bin is not a file"),
     "missing model": (["--corpus", "sample", "--init", "x"], "x does not exist"),
+    "nothing to tune": (["--corpus", "sample", "--tune", "new"], "goes with --init"),
     "misspelt label": (["--corpus", "sample", "--map", "gene="], "'Gene'"),
     "dev with a corpus": (["--corpus", "sample", "--dev", "notes.txt"], "go with --train"),
     "plain text": (["--train", "notes.txt"], "holds no annotations"),

@@ -67,7 +67,7 @@ class Batches:
         order = np.argsort(lengths * random.uniform(1, _BUCKET_RATIO, len(chosen)))
         batches = [[chosen[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
         for index in random.permutation(len(batches)):
-            words, tags = _padded(batches[index])
+            words, tags = padded(batches[index])
             hidden = (random.random(words.shape) < self._hidden[words]) & (words != _NO_WORD)
             if self._recipe.capitals:
                 shouted = random.random((len(words), 1)) < self._recipe.capitals
@@ -81,7 +81,7 @@ class Batches:
         return {**inputs, "word": tf.where(hidden, UNKNOWN, inputs["word"])}, tags
 
 
-def _padded(examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
+def padded(examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
     shape = (len(examples), max(len(example.words) for example in examples))
     words = np.full(shape, _NO_WORD, "int32")
     tags = np.zeros((*shape, examples[0].tags.shape[1]), "int32")

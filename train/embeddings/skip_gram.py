@@ -8,12 +8,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from gensim.models import FastText, KeyedVectors
-from gensim.models.callbacks import CallbackAny2Vec
 from tqdm import tqdm
 
 from keras_orthner.errors import OrthnerError
 from keras_orthner.inference.text.cutting import cut
+
+try:
+    from gensim.models import FastText, KeyedVectors
+    from gensim.models.callbacks import CallbackAny2Vec
+except ModuleNotFoundError:
+    raise OrthnerError(
+        "Training word vectors needs gensim, which has wheels up to Python 3.13. Install it, or "
+        "train the vectors on such a Python."
+    ) from None
 
 
 def train_vectors(

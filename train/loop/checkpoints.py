@@ -28,8 +28,8 @@ class Progress:
 
     @property
     def best_epoch(self) -> int:
-        """From 1. Of equal scores, the later one has had more training."""
-        return int(max((epoch["dev_f1"], epoch["epoch"]) for epoch in self.history)[1])
+        """From 1. Of equal scores, the first: a later one may only have learnt more by heart."""
+        return int(max(self.history, key=lambda epoch: epoch["dev_f1"])["epoch"])
 
 
 def save_checkpoint(path: Path, progress: Progress, variables: Sequence[tf.Variable]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,6 @@ import keras
 
 from export.contents import read_trained
 from export.writing import write_export
-from keras_orthner.backends.numpy_engine import NumpyBackend
 from keras_orthner.commands.options import say_notes
 from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document
@@ -31,20 +29,20 @@ from keras_orthner.model.network import (
     trainable_weights,
 )
 from keras_orthner.scoring import Counts, score
-from keras_orthner.settings import ARCHITECTURES
-from keras_orthner.stored import find_export
 from keras_orthner.stored.model import TrainedModel
 from keras_orthner.tagger import Tagger
 from train import runs
 from train.data.batches import Batches
 from train.data.examples import Examples, make_examples
-from train.embeddings.files import COMMON_WORDS, read_vectors
-from train.environment import load_tagger, tagging_threads
+from train.environment import load_tagger, tagger_of
 from train.jobs import Job, Part
 from train.loop import starting_weights
 from train.loop.calibration import calibrate
 from train.loop.callbacks import Supervisor
 from train.loop.checkpoints import Progress
+from train.loop.fine_tuning import changes
+from train.loop.new_labels import UNSTRETCHED, fit_last_task
+from train.loop.report import FEW_MENTIONS
 from train.loop.step import Trainer
 
 _MOST_EPOCHS = 100  # that `min_steps` may ask for
@@ -59,14 +57,22 @@ def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     if not examples.words:
         raise OrthnerError("The training set has no text. Check the files that --train names.")
     say_notes(examples.notes)
-    start = starting_point(job, examples, initial)
+    start = starting_weights.for_job(job, examples, initial)
+    dev_mentions = sum(len(d.entities) for part in job.dev for d in part.documents)
     with runs.claim(run, {**job.config(), "starting_point": start.digest()}, resume):
-        trained, progress = _fit(job, run, examples, start)
+        if job.tune == "new":
+            trained, progress = fit_last_task(_model(job, examples, start), examples), Progress()
+        else:
+            trained, progress = _fit(job, run, examples, start)
+        if job.recipe.calibrated or job.tune == "new":
+            trained = _calibrated(trained, job, start, dev_mentions)
         _save(trained, run)
         with load_tagger(run) as tagger:
             metrics = {
                 "dev": _figures(_score(tagger, job.dev)),
                 "test": _figures(_score(tagger, job.test)) if job.test else None,
+                "dev_mentions": dev_mentions,
+                "old_labels": initial and changes(tagger_of(initial), tagger, job.dev),
                 "recipe": job.recipe.name,
                 "trained_on": job.trained_on,
                 **_course(progress),
@@ -75,25 +81,15 @@ def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     return metrics
 
 
-def starting_point(
-    job: Job, examples: Examples, initial: TrainedModel | None = None
-) -> starting_weights.Start:
-    seen, tasks = starting_weights.count_forms(examples), job.tasks
-    if initial:
-        if job.recipe.vectors_alone:
-            seen.words.clear()
-        return starting_weights.from_model(seen, tasks, initial)
-    if job.vectors == "none" or "word" not in ARCHITECTURES[job.architecture]:
-        vectors = None
-    elif isinstance(job.vectors, Path) and not job.vectors.is_dir():
-        common = sys.maxsize if job.recipe.vectors_alone else COMMON_WORDS
-        vectors = read_vectors(job.vectors, seen.words, common, examples.rules)
-    else:
-        vectors = starting_weights.vectors_of(
-            find_export(None if job.vectors == "default" else job.vectors)
-        )
-    return starting_weights.from_scratch(
-        seen, tasks, job.architecture, job.recipe, vectors, job.seed
+def _model(job: Job, examples: Examples, start: starting_weights.Start) -> TrainedModel:
+    return TrainedModel(
+        start.config,
+        start.vocabularies,
+        start.weights,
+        job.recipe.name,
+        job.trained_on,
+        start.document_rules,
+        text_rules=examples.rules,
     )
 
 
@@ -114,22 +110,15 @@ def _fit(
     weights = named_weights(network, config)
 
     def model_now() -> TrainedModel:
-        return TrainedModel(
-            config,
-            start.vocabularies,
-            {name: variable.numpy() for name, variable in weights.items()},
-            recipe.name,
-            job.trained_on,
-            recipe.document_rules,
-            text_rules=examples.rules,
-        )
+        now = {name: variable.numpy() for name, variable in weights.items()}
+        return replace(_model(job, examples, start), weights=now)
 
-    def tagger_now() -> Tagger:
-        return Tagger(NumpyBackend(model_now(), tagging_threads()))
+    def dev_f1() -> float:
+        return _score(tagger_of(model_now()), job.dev).f1
 
     tuned = list(trainable_weights(network, config).values())
     trainer = Trainer(network, tuned, len(config.tasks), recipe, epochs * steps)
-    supervisor = Supervisor(trainer, run, lambda: _score(tagger_now(), job.dev).f1, recipe.patience)
+    supervisor = Supervisor(trainer, run, dev_f1, recipe.patience)
     if done := len(supervisor.progress.history):
         say(f"Resuming after epoch {done}.")
     if done < epochs and not supervisor.out_of_patience():
@@ -139,18 +128,25 @@ def _fit(
             epochs=epochs,
             steps_per_epoch=steps,
             callbacks=[supervisor],
+            shuffle=False,
             verbose=0,
         )
     supervisor.restore_best()
+    return model_now(), supervisor.progress
 
-    calibrations = []
-    if recipe.calibrated:
-        gold, predicted = _predict(tagger_now(), job.dev)
-        calibrations = [
-            calibrate(gold, predicted, task.labels) or start.calibrations.get(task, Calibration())
-            for task in job.tasks
-        ]
-    return replace(model_now(), calibrations=tuple(calibrations)), supervisor.progress
+
+def _calibrated(
+    model: TrainedModel, job: Job, start: starting_weights.Start, dev_mentions: int
+) -> TrainedModel:
+    """A task that did not learn, or that the dev set says too little of, keeps its line."""
+    lines = {task: start.calibrations.get(task, Calibration()) for task in job.tasks}
+    if job.tune == "new":
+        lines[job.tasks[-1]] = UNSTRETCHED
+    if job.tune == "all" or dev_mentions >= FEW_MENTIONS:
+        gold, predicted = _predict(tagger_of(model), job.dev)
+        for task in job.tasks if job.tune == "all" else job.tasks[-1:]:
+            lines[task] = calibrate(gold, predicted, task.labels) or lines[task]
+    return replace(model, calibrations=tuple(lines.values()))
 
 
 def _save(trained: TrainedModel, run: Path) -> None:
@@ -178,6 +174,8 @@ def _figures(counts: Counts) -> dict[str, float]:
 
 
 def _course(progress: Progress) -> dict[str, Any]:
+    if not progress.history:
+        return {"train_tokens_per_second": None, "best_epoch": None, "history": []}
     timed = progress.history[1:] or progress.history  # the first epoch also builds the graph
     speed = sum(epoch["tokens"] for epoch in timed) / sum(epoch["seconds"] for epoch in timed)
     return {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,9 +18,11 @@ from keras_orthner.inference.scores import Calibration
 from keras_orthner.inference.text.characters import Characters
 from keras_orthner.inference.text.words import FIRST_ID, UNKNOWN, Vocabularies, word_forms
 from keras_orthner.settings import ARCHITECTURES, ModelConfig, Task
+from keras_orthner.stored import find_export
 from keras_orthner.stored.model import TrainedModel
 from train.data.examples import Examples
-from train.embeddings.files import Vectors
+from train.embeddings.files import COMMON_WORDS, Vectors, read_vectors
+from train.jobs import Job
 from train.recipes import Recipe
 
 # What training shows only once stays unknown, and so teaches the model about the unknown.
@@ -31,6 +34,7 @@ class Start(NamedTuple):
     vocabularies: Vocabularies
     weights: dict[str, np.ndarray]  # those that Keras does not initialise
     calibrations: dict[Task, Calibration]  # for tasks that the dev set cannot calibrate
+    document_rules: bool = False
 
     def digest(self) -> str:
         """Changes with the vectors or the model that training starts from."""
@@ -46,6 +50,30 @@ class Seen(NamedTuple):
     words: Counter[str]
     characters: Counter[str]
     orth_words: Counter[str]
+
+
+def for_job(job: Job, examples: Examples, initial: TrainedModel | None = None) -> Start:
+    seen, recipe = count_forms(examples), job.recipe
+    if initial and job.tune == "new":  # the encoder stays as it is, and so do its vocabularies
+        start = from_model(Seen(Counter(), Counter(), Counter()), job.tasks, initial)
+        return start._replace(document_rules=initial.document_rules)
+    vectors = None if initial else _vectors(job, examples, seen)
+    if recipe.vectors_alone and (initial or vectors):
+        seen.words.clear()
+    if initial:
+        start = from_model(seen, job.tasks, initial)
+    else:
+        start = from_scratch(seen, job.tasks, job.architecture, recipe, vectors, job.seed)
+    return start._replace(document_rules=recipe.document_rules)
+
+
+def _vectors(job: Job, examples: Examples, seen: Seen) -> Vectors | None:
+    if job.vectors == "none" or "word" not in ARCHITECTURES[job.architecture]:
+        return None
+    if isinstance(job.vectors, Path) and not job.vectors.is_dir():
+        common = sys.maxsize if job.recipe.vectors_alone else COMMON_WORDS
+        return read_vectors(job.vectors, seen.words, common, examples.rules)
+    return vectors_of(find_export(None if job.vectors == "default" else job.vectors))
 
 
 def count_forms(examples: Examples) -> Seen:
@@ -80,7 +108,7 @@ def from_scratch(
         vectors = Vectors((), empty, np.zeros(0, "float32"))
     size = vectors.values.shape[1]
     row_of = {word: row for row, word in enumerate(vectors.words)}
-    new = () if recipe.vectors_alone and row_of else _frequent(seen.words, row_of)
+    new = _frequent(seen.words, row_of)
     moved = sorted(row_of[word] for word in seen.words if word in row_of and recipe.tune_vectors)
     fixed = np.setdiff1d(np.arange(len(row_of)), moved).astype(int)
     words = (*new, *(vectors.words[row] for row in (*moved, *fixed)))

@@ -2,17 +2,23 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-# tensorflow-addons, which training needs, has wheels for these platforms alone.
-TRAINS = (
+INTEL_MAC = "sys_platform == 'darwin' and platform_machine == 'x86_64'"
+NOT_INTEL_MAC = "(sys_platform != 'darwin' or platform_machine != 'x86_64')"
+# Where tensorflow-addons has wheels, it sets the stack: TensorFlow 2.15, with Keras 2.
+KERAS_2 = (
     "python_version < '3.12' and (sys_platform == 'darwin'"
     " or (sys_platform == 'linux' and platform_machine == 'x86_64'))"
 )
-ONLY_TAGS = (
-    "python_version >= '3.12' or (sys_platform != 'darwin'"
-    " and (sys_platform != 'linux' or platform_machine != 'x86_64'))"
+KERAS_3 = (
+    f"{NOT_INTEL_MAC} and (python_version >= '3.12' or (sys_platform != 'darwin'"
+    " and (sys_platform != 'linux' or platform_machine != 'x86_64')))"
 )
-# From 26, pyarrow needs NumPy 2 without declaring it, and TensorFlow 2.15 needs NumPy 1.
-PYARROW = [f"pyarrow>=18,<26; {TRAINS}", f"pyarrow>=18; {ONLY_TAGS}"]
+# TensorFlow's wheels for Intel Macs end at 2.16 and Python 3.12. Later Pythons there only tag.
+LAST_ON_INTEL_MAC = f"{INTEL_MAC} and python_version == '3.12'"
+NUMPY_1 = f"({KERAS_2}) or ({LAST_ON_INTEL_MAC})"
+TRAINS = f"{NOT_INTEL_MAC} or python_version < '3.13'"
+# From 26, pyarrow needs NumPy 2 without declaring it.
+PYARROW = ["pyarrow>=18", f"pyarrow<26; {NUMPY_1}"]
 _LINES = (
     Path(__file__).with_name("requirements-tagging.txt").read_text(encoding="utf-8").splitlines()
 )
@@ -39,16 +45,21 @@ setup(
     },
     entry_points={"console_scripts": ["orthner = keras_orthner.__main__:program"]},
     install_requires=[
-        f"tensorflow==2.15.1; {TRAINS}",
-        f"tensorflow-addons==0.23.0; {TRAINS}",
-        f"tensorflow-serving-api==2.15.1; {TRAINS}",
-        f"gensim>=4.4,<5; {TRAINS}",
-        f"matplotlib>=3.8; {TRAINS}",
-        f"tabulate>=0.9; {TRAINS}",
-        f"setuptools<81; {TRAINS}",  # TensorBoard 2.15 imports its pkg_resources
-        f"tensorflow>=2.16; {ONLY_TAGS}",
-        f"tensorflow-serving-api>=2.16; {ONLY_TAGS}",
-        f"onnx<1.19; {TRAINS}",  # later ones need a newer ml-dtypes than TensorFlow 2.15 takes
+        f"tensorflow==2.15.1; {KERAS_2}",
+        f"tensorflow-addons==0.23.0; {KERAS_2}",
+        f"tensorflow-serving-api==2.15.1; {KERAS_2}",
+        f"tensorflow>=2.16; {KERAS_3}",
+        f"tensorflow>=2.16,<2.17; {LAST_ON_INTEL_MAC}",
+        f"keras>=3.12; ({KERAS_3}) or ({LAST_ON_INTEL_MAC})",
+        f"tensorflow-serving-api>=2.15.1; {TRAINS}",
+        f"tensorboard>=2.15; {TRAINS}",
+        f"setuptools<81; {TRAINS}",  # TensorBoard imports its pkg_resources
+        f"onnx<1.19; {NUMPY_1}",  # later ones need a newer ml-dtypes than those TensorFlows take
+        f"onnxruntime<1.24; {INTEL_MAC}",  # its last wheels there
+        "gensim>=4.4,<5; python_version < '3.14'",  # it has no later wheels
+        "matplotlib>=3.8",
+        "scipy>=1.11",
+        "tabulate>=0.9",
         "aiohttp>=3.9",
         "grpcio-health-checking>=1.48",
         "prometheus-client>=0.17",
@@ -68,6 +79,7 @@ setup(
             "pytest-xdist",
             "seqscore",
             "trustme",
+            f"cryptography<47; {INTEL_MAC}",  # for trustme; later ones need Rust there
             "xlwt",
         ],
         "lint": ["import-linter", "mypy", "ruff"],

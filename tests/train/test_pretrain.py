@@ -3,6 +3,8 @@
 import gzip
 import json
 
+import pytest
+
 from export.contents import read_trained
 from keras_orthner import Tagger
 from keras_orthner.stored import find_export
@@ -11,6 +13,7 @@ from train.distill.sources import LABELS
 
 
 def test_it_makes_a_model_and_a_repeat_trains_nothing(tmp_path):
+    pytest.importorskip("gensim")
     for label, name in {"disease": "zorbitis", "gene": "ZORB1", "chemical": "zorbumab"}.items():
         (tmp_path / f"{label}.tsv.gz").write_bytes(gzip.compress(f"{name}\tX:1\n".encode()))
     (tmp_path / "text.txt").write_text("Your child may get asthma.\nHe took warfarin daily.\n")

@@ -12,6 +12,7 @@ def text(tmp_path):
 
 
 def test_vectors_are_of_the_models_own_tokens(text, tmp_path):
+    pytest.importorskip("gensim")
     output = tmp_path / "vectors.bin"
     run_module("train.vectors", text, "--output", output, "--size", 4, "--epochs", 1, check=True)
     vectors = read_vectors(output)

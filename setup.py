@@ -43,7 +43,11 @@ setup(
         ],
         "train": ["corpora.sha256", "sample/*"],
     },
-    entry_points={"console_scripts": ["orthner = keras_orthner.__main__:program"]},
+    entry_points={
+        "console_scripts": ["orthner = keras_orthner.__main__:program"],
+        "orthner.commands": ["train = train.fit:main", "serve = serving.server:main"],
+        "spacy_factories": ["orthner = keras_orthner.integrations.spacy:make_component"],
+    },
     install_requires=[
         f"tensorflow==2.15.1; {KERAS_2}",
         f"tensorflow-addons==0.23.0; {KERAS_2}",
@@ -67,6 +71,7 @@ setup(
     ],
     extras_require={
         "parquet": PYARROW,
+        "spacy": ["spacy>=3.8,<4"],
         "spark": ["pandas>=2.2,<3", "pyspark>=4,<5", *PYARROW],
         "test": [
             "bioc",

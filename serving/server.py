@@ -1,10 +1,11 @@
-"""`python -m serving.server`: TensorFlow Serving's protocol, for machines without Docker."""
+"""`orthner serve`: TensorFlow Serving's protocol, for machines without Docker."""
 
 from __future__ import annotations
 
 import argparse
 import logging
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from keras_orthner.commands.shell import Parser, positive, run
@@ -16,11 +17,12 @@ from serving.embedded.settings import Settings
 __all__: list[str] = []
 
 
-def _parser() -> Parser:
-    parser = Parser(
-        "python -m serving.server",
-        "Serve a model over TensorFlow Serving's gRPC and REST protocols.",
-    )
+def main(argv: Sequence[str] | None = None, program: str = "python -m serving.server") -> int:
+    return run(lambda: _serve(_settings(argv, program)))
+
+
+def _parser(program: str) -> Parser:
+    parser = Parser(program, "Serve a model over TensorFlow Serving's gRPC and REST protocols.")
     add = parser.add_argument
     add(
         "--model_base_path",
@@ -86,9 +88,9 @@ def _base(model_base_path: str | None) -> Path:
     raise OrthnerError(f"{path} {cause}. Write one with `python -m export.saved_model`.")
 
 
-def _settings() -> Settings:
-    parser = _parser()
-    flags, unknown = parser.parse_known_args()
+def _settings(argv: Sequence[str] | None, program: str) -> Settings:
+    parser = _parser(program)
+    flags, unknown = parser.parse_known_args(argv)
     if unknown and unknown[0].startswith("--"):
         parser.error(
             f"{unknown[0].partition('=')[0]} is not implemented by this server. "
@@ -113,8 +115,7 @@ def _settings() -> Settings:
     )
 
 
-def _main() -> None:
-    settings = _settings()
+def _serve(settings: Settings) -> None:
     log = logging.getLogger("serving")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -126,4 +127,4 @@ def _main() -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(run(_main))
+    sys.exit(main())

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from keras_orthner.errors import OrthnerError
 
+_LONGEST_REPR = 20_000
+
 
 class Concept(NamedTuple):
     """What a mention names. `id` is a CURIE, and `score` the probability that it is right."""
@@ -102,6 +104,17 @@ class Document:
             for span in spans:
                 if not 0 <= span[0] <= span[1] <= size:
                     raise self._outside(kind, span[0], span[1])
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        from keras_orthner.formats.notebook import draw
+
+        return draw(self)
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """A notebook stores this beside the drawing, so it too has a limit."""
+        plain = repr(self)
+        printer.text(plain if len(plain) <= _LONGEST_REPR else f"{plain[:_LONGEST_REPR]}...)")
 
     def _outside(self, kind: str, start: int, end: int) -> OrthnerError:
         return OrthnerError(

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from keras_orthner.documents import Document
+from keras_orthner.documents import Document, Entity
 from keras_orthner.evaluation.alignment import Kind, Outcome
 from keras_orthner.evaluation.results import Evaluation
 from keras_orthner.evaluation.tables import Table, describe, error_tables, score_tables
-from keras_orthner.formats.page import HEAD, counted, escape, marked
+from keras_orthner.formats.drawing import counted, escape
+from keras_orthner.formats.page import HEAD, drawn
 
 _HUES: dict[Kind, int] = {
     "correct": 150,
@@ -65,16 +66,21 @@ def _table(table: Table) -> str:
 
 def _article(document: Document, outcomes: list[Outcome]) -> str:
     sides = ""
+    hues: dict[str, int] = {}
+
+    def look(_: str, entity: Entity) -> str:
+        return f'style="--hue:{hues[entity.label]}"'
+
     for heading, side in (("Gold", "gold"), ("Predicted", "predicted")):
-        entities, hues = [], {}
+        entities = []
         for outcome in outcomes:
             if entity := getattr(outcome, side):
                 # The caption names the error too, for those who cannot tell the colours apart.
                 caption = entity.label + ("" if outcome.kind == "correct" else f" ({outcome.kind})")
                 entities.append(entity._replace(label=caption))
                 hues[caption] = _HUES[outcome.kind]
-        text = "".join(marked(replace(document, entities=tuple(entities)), hues))
-        sides += f"<section><h3>{heading}</h3><p>{text}</p></section>"
+        text = drawn(replace(document, entities=tuple(entities)), look, 4)
+        sides += f"<section><h3>{heading}</h3>{text}</section>"
     state = "faultless" if _faultless(outcomes) else "faulty"
     return f'<article class="{state}"><h2>{escape(document.id)}</h2>{sides}</article>\n'
 

@@ -71,7 +71,7 @@ setup(
     ],
     extras_require={
         "parquet": PYARROW,
-        "spacy": ["spacy>=3.8,<4"],
+        "spacy": ["spacy>=3.8.7,<4"],
         "spark": ["pandas>=2.2,<3", "pyspark>=4,<5", *PYARROW],
         "test": [
             "bioc",

@@ -22,6 +22,7 @@ _HUES: dict[Kind, int] = {
 _STYLE = """body { max-width: 76rem; }
 h1 { display: block; margin: 1rem 0 0; font-size: 1.4rem; }
 h3 { margin: 0; font-size: .75rem; opacity: .7; }
+.title { font-size: 1rem; }
 .tables { display: flex; flex-wrap: wrap; align-items: start; gap: 0 3rem; }
 .tables div { max-width: 100%; overflow-x: auto; }
 table { border-collapse: collapse; margin: 1rem 0; font-size: .9rem; overflow-wrap: normal; }

@@ -44,6 +44,7 @@ def draw(document: Document) -> str:
         '<div style="max-height:32em;overflow:auto;overflow-wrap:anywhere">'
         f"{''.join(map(_block, blocks(shown, look)))}</div></div>"
     )
+    drawing = drawing.replace("<a ", '<a style="color:inherit;text-decoration:underline" ')
     # Not every notebook heeds those classes, but none looks for a formula across elements.
     drawing = _TAG_OR_DELIMITER.sub(lambda found: found[1] or f"<span>{found[0]}</span>", drawing)
     return _SURROGATE.sub("\ufffd", drawing)

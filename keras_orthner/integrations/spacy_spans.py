@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -83,7 +84,7 @@ def _name(span: Span) -> str:
     return f"{span.label_}\t{span.kb_id_}\t{span.id_}"
 
 
-def _key(span: Span) -> tuple[str, str, int, int]:
+def _key(span: Span) -> Any:
     """The key of an extension's value, which spaCy moves along when it cuts or joins Docs."""
     return "._.", _EXTENSION, span.start_char, span.end_char
 

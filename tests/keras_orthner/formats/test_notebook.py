@@ -18,6 +18,7 @@ def test_it_shows_mentions_ids_and_headings_with_inline_styles_alone():
     assert {element.tag for element in drawing.iter()} == {"div", "mark", "small", "a"}
     [mark] = drawing.iter("mark")
     assert "color:inherit" in mark.get("style")
+    assert "color:inherit" in drawing.find(".//a").get("style")
     assert "bold" in mark.getparent().get("style")
 
 

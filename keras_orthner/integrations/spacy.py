@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,6 +36,7 @@ _DEFAULTS: dict[str, Any] = {
     "spans_key": None,
     "threads": None,
 }
+_OPENED = ("_tagger", "_linker", "_opened_in")
 
 
 @Language.factory(
@@ -167,19 +167,10 @@ class Component:
             )
         texts = [doc.text for doc in docs]
         found = tagger.tag(texts, min_score=self._min_score, labels=self._labels, on_error=on_error)
-        return list(map(_with_ids, found, self._linker.link(found))) if self._link else found
+        return self._linker.link(found) if self._link else found
 
     def _annotate(self, doc: Doc, found: Document) -> Doc:
         if self._split_tokens:
             spacy_spans.split_tokens(doc, found.entities)
         spacy_spans.add_mentions(doc, found.entities, self._spans_key)
         return doc
-
-
-_OPENED = ("_tagger", "_linker", "_opened_in")
-
-
-def _with_ids(tagged: Document, linked: Document) -> Document:
-    """A term list's id stands, and the linker gives the rest."""
-    pairs = zip(tagged.entities, linked.entities, strict=True)
-    return replace(tagged, entities=tuple(own if own.concepts else other for own, other in pairs))

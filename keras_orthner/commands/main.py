@@ -47,12 +47,15 @@ def _run(argv: Sequence[str], program: str) -> int | None:
 
 def _run_registered(name: str, argv: Sequence[str], program: str) -> int:
     from importlib.metadata import entry_points
+    from importlib.util import find_spec
 
     command = f"{program} {name}"
     remedy = "Install keras-orthner again, with its dependencies."
     entry = next(iter(entry_points(group=_ENTRY_POINTS, name=name)), None)
     if entry is None:
         raise OrthnerError(f"`{command}` is not registered in this installation. {remedy}")
+    if not find_spec("tensorflow") and not {"-h", "--help"}.intersection(argv):
+        raise OrthnerError(f"`{command}` needs TensorFlow, which is not installed. {remedy}")
     try:
         return int(entry.load()(argv, program=command))
     except ModuleNotFoundError as error:

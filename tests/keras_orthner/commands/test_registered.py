@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from keras_orthner.commands.main import main
-from tests.support import ROOT, assert_one_line_error
+from tests.support import assert_one_line_error
 
 ORTHNER = {
     "orthner": [str(Path(sys.executable).with_name("orthner"))],
@@ -18,12 +18,17 @@ FLAGS = {"train": "--corpus", "serve": "--model_base_path"}
 
 
 def run(*command, **options):
-    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
 
 
 def run_after(preparation, *arguments):
     start = "from keras_orthner.__main__ import program; sys.exit(program())"
-    return run(sys.executable, "-c", f"import sys; {preparation}; {start}", *arguments, cwd=ROOT)
+    return run(sys.executable, "-c", f"import sys; {preparation}; {start}", *arguments)
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
@@ -63,7 +68,7 @@ def test_help_lists_them_without_their_packages():
 
 
 MISSING = {
-    "train": (["train", "--corpus", "sample"], "tensorflow_addons", "needs tensorflow-addons"),
+    "train": (["train", "--corpus", "sample"], "tensorflow", "needs TensorFlow"),
     "serve": (["serve"], "tensorflow", "needs TensorFlow"),
     "package": (["serve"], "serving", "`orthner serve` needs serving"),
 }

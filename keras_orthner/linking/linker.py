@@ -23,6 +23,7 @@ from keras_orthner.linking.own import OwnFile, OwnVocabulary, parse_own_files
 from keras_orthner.linking.questions import Question, questions_of
 from keras_orthner.linking.store import find_tables, named_folder, open_index
 from keras_orthner.linking.tables import VOCABULARIES
+from keras_orthner.terms.concept import ListedConcept
 
 MIN_SCORE = 0.2
 # Few enough for a tagger upstream to work on meanwhile, and enough to fill the arrays.
@@ -62,7 +63,10 @@ class Linker:
         return open_linker(parse_own_files(vocabularies), named_folder(), _log_once, min_score)
 
     def link(self, documents: Iterable[Document]) -> list[Document]:
-        """The documents in order, with each mention's `concepts` replaced by those found."""
+        """The documents in order, with each mention's `concepts` replaced by those found.
+
+        A mention that a Tagger's term list gave an id keeps it.
+        """
         return list(self.stream(documents))
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
@@ -152,8 +156,10 @@ def _with_concepts(
     document: Document, found: Mapping[tuple[str, str], tuple[Concept, ...]]
 ) -> Document:
     entities = [
-        Entity(start, end, label, text, score, concepts=found.get((label, text), ()))
-        for start, end, label, text, score in document.entities
+        entity
+        if entity.concepts and isinstance(entity.concepts[0], ListedConcept)
+        else Entity(*entity, concepts=found.get(entity[2:4], ()))
+        for entity in document.entities
     ]
     return replace(document, entities=tuple(entities))
 

@@ -1,0 +1,1 @@
+"""Term lists: the user's own names, which are always found and overrule the model."""

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ssl
 import sys
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
 from keras_orthner.commands.shell import Parser, run
 from keras_orthner.commands.tag import add_tagging_options, tag_inputs
 from keras_orthner.errors import OrthnerError
-from keras_orthner.tagger import Tagger
+from keras_orthner.tagger import Tagger, open_terms
 
 __all__ = ["connect"]
 
@@ -27,12 +28,14 @@ def connect(
     timeout: float = _TIMEOUT,
     tls: bool = False,
     tls_ca: str | PathLike[str] | None = None,
+    terms: Iterable[str | PathLike[str]] = (),
 ) -> Tagger:
     """Return a Tagger that runs on the TensorFlow Serving server at `target`, HOST:PORT.
 
     The newest version answers, unless `model_version` or `version_label` names another.
     `timeout` is each request's deadline in seconds, retries included. `tls` trusts gRPC's usual
-    authorities, and `tls_ca` those in a PEM file instead. Failures raise OrthnerError.
+    authorities, and `tls_ca` those in a PEM file instead. `terms` are term lists, which are
+    matched in this process. Failures raise OrthnerError.
     """
     if not target or target.startswith(("http://", "https://")):
         raise OrthnerError(f"The target is {target!r}. Give HOST:PORT, with the gRPC port.")
@@ -45,6 +48,7 @@ def connect(
             f"The timeout is {timeout:g}. Give seconds, above 0 and up to {_MAX_TIMEOUT:,}."
         )
     certificates = None if tls_ca is None else _certificates(Path(tls_ca).expanduser())
+    listed = open_terms(terms)
     from serving.remote import RemoteBackend
 
     backend = RemoteBackend(
@@ -56,7 +60,7 @@ def connect(
         root_certificates=certificates,
     )
     try:
-        return Tagger(backend)
+        return Tagger(backend)._with_terms(listed)
     except BaseException:
         backend.close()
         raise

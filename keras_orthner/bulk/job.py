@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from keras_orthner.formats.mention_table import NO_EXTRAS, Extras
 from keras_orthner.formats.source import ReadOptions, Source
 
 if TYPE_CHECKING:
     from keras_orthner.linking.link_setup import LinkSetup
+    from keras_orthner.terms.matcher import Terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,8 @@ class Job:
     min_score: float = 0.0
     labels: tuple[str, ...] = ()  # as typed; none keeps them all
     linking: LinkSetup | None = None
+    terms: Terms | None = None  # travels whole, so a worker needs no file
+    extras: Extras = NO_EXTRAS
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,14 @@ def agenda(folder: Path, unfinished: Collection[str]) -> Iterator[set[str]]:
 
 
 def _options(job: Job) -> dict[str, Any]:
+    # Recorded only if given, so that a folder from before these options still matches.
+    later = {
+        "--link": job.linking and job.linking.digest,
+        "--terms": job.terms and job.terms.digest,
+        "--sentence": job.extras.sentence,
+        "--section": job.extras.section,
+        "--meta": list(job.extras.meta),
+    }
     return {
         "--to": job.format,
         "--from": job.reading.format,
@@ -77,7 +85,7 @@ def _options(job: Job) -> dict[str, Any]:
         "--id-column": job.reading.id_column,
         "--min-score": job.min_score,
         "--labels": sorted(set(split_labels(job.labels))),
-        **({"--link": job.linking.digest} if job.linking else {}),
+        **{flag: value for flag, value in later.items() if value},
     }
 
 
@@ -107,10 +115,19 @@ def _is_recorded(job: Job, wanted: dict[str, Any]) -> bool:
         setting = "other vocabularies" if "--link" in options else "--link"
         cause = f"this holds results made with {setting if '--link' in before else 'no --link'}"
         raise FileError(job.folder, None, cause, "Link as that run did, or give a new --output")
-    flag = next((flag for flag in options if before.get(flag) != options[flag]), "--to")
-    setting = f"{flag} {json.dumps(before[flag])}" if before.get(flag) else f"no {flag}"
-    cause = f"this holds results made with {setting}"
+    flag = next(
+        (flag for flag in options | before if before.get(flag) != options.get(flag)), "--to"
+    )
+    cause = f"this holds results made with {_setting(flag, before.get(flag), options.get(flag))}"
     raise FileError(job.folder, None, cause, "Use the same options, or give a new --output")
+
+
+def _setting(flag: str, before: object, now: object) -> str:
+    if not before:
+        return f"no {flag}"
+    if flag == "--terms":
+        return "other terms" if now else flag
+    return flag if before is True else f"{flag} {json.dumps(before)}"
 
 
 def _read(path: Path) -> dict[str, Any] | None:

@@ -13,6 +13,7 @@ from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.formats import write_documents
 from keras_orthner.formats.reading import read_sources
+from keras_orthner.formats.registry import output_format
 from keras_orthner.formats.source import Notes
 from keras_orthner.tagger import Tagger
 
@@ -45,6 +46,7 @@ def tag_bundle(tagger: Tagger, job: Job, tasks: Bundle) -> Iterator[Outcome]:
     All of the files go through one stream, so small ones fill requests together. A file that is
     finished goes along, to keep the requests the same, but is not written again.
     """
+    tagger = tagger._with_terms(job.terms)
     files = deque(_File(task, Outcome(task.name)) for task in tasks)
     untagged = deque(files)  # the linker reads ahead, so the tagger may be in a later file
 
@@ -124,8 +126,7 @@ def _write(job: Job, file: _File, documents: Iterator[Document]) -> Outcome:
         write_documents(
             whole_input(),
             path,
-            format=job.format,
-            concept_columns=bool(job.linking),
+            format=output_format(job.format, path, extras=job.extras),
             notes=file.notes,
         )
         outcome.left_out[:0] = map(str, file.bad_records)

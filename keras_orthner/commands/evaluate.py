@@ -12,6 +12,8 @@ from keras_orthner.commands.link import add_link_options, load_linker
 from keras_orthner.commands.options import (
     add_input_options,
     add_map_option,
+    add_terms_option,
+    load_terms,
     read_options,
     say_notes,
 )
@@ -54,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file or folder of tagged documents to score instead",
     )
     add_engine_option(parser)
+    add_terms_option(parser)
     add_map_option(parser, where="in the gold and in the predictions")
     add_link_options(parser, "also score the ids, on the gold's mentions and end to end")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
@@ -68,6 +71,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     mapping = parse_label_map(arguments.map)
+    if arguments.terms and arguments.predictions is not None:
+        raise OrthnerError(
+            "--terms is for a model. Give it to the command that made --predictions."
+        )
+    terms = load_terms(arguments, has_input=bool(arguments.gold))
     gold, notes = _read_gold(arguments)
     if arguments.link and not has_ids(gold):
         raise OrthnerError("The gold's mentions have no ids. Give gold that has, or omit --link.")
@@ -79,7 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
         predicted = pair_documents(gold, unordered, arguments.predictions)
         offered = comparable_labels(labels_of(gold), labels_of(predicted), mapping)
     else:
-        with Tagger.load(arguments.model, engine=arguments.engine) as tagger:
+        with Tagger.load(arguments.model, engine=arguments.engine)._with_terms(terms) as tagger:
             system = {
                 "model": arguments.model or "pretrained",
                 "recipe": tagger._info["recipe"],
@@ -89,9 +97,11 @@ def run(arguments: argparse.Namespace) -> None:
             predicted = tagger.tag(gold)
     gold, predicted = relabel(gold, mapping), relabel(predicted, mapping)
     evaluation = evaluate(gold, predicted, offered)
+    if terms:
+        evaluation.notes.append(f"The terms in {', '.join(arguments.terms)} overrule the model.")
     links = None
     if linker:
-        if has_ids(predicted):
+        if arguments.predictions is not None and has_ids(predicted):
             evaluation.notes.append("End to end, the ids are the predictions' own.")
         else:
             predicted = linker.link(predicted)

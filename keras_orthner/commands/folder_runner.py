@@ -12,12 +12,13 @@ from keras_orthner.bulk.job import Bundle, Engine, Job, Outcome, Task
 from keras_orthner.bulk.plan import bundle, plan_tasks
 from keras_orthner.bulk.receipts import discard_output, finished_outcome, remove_receipt
 from keras_orthner.bulk.record import agenda, claim_folder
-from keras_orthner.commands.options import read_options, say_notes
+from keras_orthner.commands.options import load_terms, read_options, say_notes, table_extras
 from keras_orthner.commands.progress import Progress
 from keras_orthner.commands.shell import Incomplete, say
 from keras_orthner.errors import OrthnerError
 from keras_orthner.formats.files import remove_drafts
 from keras_orthner.formats.page import counted
+from keras_orthner.formats.registry import output_format
 from keras_orthner.formats.source import Notes
 
 
@@ -70,6 +71,9 @@ def _job(arguments: argparse.Namespace) -> Job:
     format = arguments.output_format or "jsonl"
     if format in ("brat", "highlight"):
         raise OrthnerError(f"{format} cannot be written as a file per input. Give another --to.")
+    terms = load_terms(arguments, has_input=bool(arguments.paths))
+    extras = table_extras(arguments, terms)
+    output_format(format, None, extras=extras)  # refuses columns that it cannot have
     linking = None
     if arguments.link:
         from keras_orthner.linking.link_setup import LinkSetup
@@ -82,6 +86,8 @@ def _job(arguments: argparse.Namespace) -> Job:
         arguments.min_score,
         tuple(arguments.labels or ()),
         linking,
+        terms,
+        extras,
     )
 
 

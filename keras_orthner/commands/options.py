@@ -7,15 +7,21 @@ import os
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document
+from keras_orthner.errors import FileError
 from keras_orthner.formats.discovery import find_sources
+from keras_orthner.formats.mention_table import Extras
 from keras_orthner.formats.reading import read_sources
 from keras_orthner.formats.registry import READABLE, WRITABLE
-from keras_orthner.formats.source import MAX_RECORD, Notes, ReadOptions
+from keras_orthner.formats.source import MAX_RECORD, Notes, ReadOptions, Source
 from keras_orthner.stored import MAX_CHARACTERS
+from keras_orthner.tagger import open_terms
+
+if TYPE_CHECKING:
+    from keras_orthner.terms.matcher import Terms
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -74,6 +80,49 @@ def add_output_options(parser: argparse.ArgumentParser, default: str, output: st
         help=output,
     )
     parser.set_defaults(output_has_slash=False)
+    add = parser.add_argument_group("more columns in CSV, TSV and Parquet").add_argument
+    add("--sentence", action="store_true", help="each mention's sentence, and its number")
+    add("--section", action="store_true", help="the type of its passage, such as title")
+    add(
+        "--meta",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a key of the document's metadata, such as year or an input's column; repeat it",
+    )
+
+
+def table_extras(arguments: argparse.Namespace, terms: Terms | None = None) -> Extras:
+    """Linking asks for the concepts' columns, and so does a term list with ids."""
+    concepts = getattr(arguments, "link", False) or bool(terms and terms.has_ids)
+    return Extras(concepts, arguments.sentence, arguments.section, arguments.meta)
+
+
+def add_terms_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--terms",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="names that are always found, and overrule the model: "
+        "CSV, TSV or Excel, with name, label and optionally id",
+    )
+
+
+def term_sources(arguments: argparse.Namespace) -> list[Source]:
+    """The term lists are inputs too, which no output may replace."""
+    paths = [Path(name).expanduser() for name in getattr(arguments, "terms", ())]
+    return [Source(path, Path(path.name), path.name) for path in paths]
+
+
+def load_terms(arguments: argparse.Namespace, *, has_input: bool) -> Terms | None:
+    try:
+        return open_terms(arguments.terms, say)
+    except FileError as error:
+        if not has_input and Path(error.path) in map(Path, arguments.terms[1:]):
+            error.remedy += ". If this is an input, give it before --terms"
+        raise
 
 
 class _Output(argparse.Action):

@@ -12,11 +12,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from keras_orthner.commands import highlight
-from keras_orthner.commands.options import read_options, say_notes
+from keras_orthner.commands.options import read_options, say_notes, table_extras, term_sources
 from keras_orthner.commands.shell import harmless, say
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.formats.discovery import find_sources, refuse_overwriting, refuse_redirection
+from keras_orthner.formats.mention_table import Extras
 from keras_orthner.formats.reading import read_sources
 from keras_orthner.formats.registry import Format, output_format
 from keras_orthner.formats.source import Notes
@@ -31,21 +32,22 @@ def run_files(
     *,
     given: list[Document] | None = None,
     on_terminal: str | None = None,
+    extras: Extras | None = None,
 ) -> None:
     """Read `arguments.paths`, or take the `given` documents, and write what `step` makes of them.
 
     `step` is called once the paths, the output and the first document have proved good, so a
     mistake is reported before a model is loaded. `on_terminal` is the default format there.
-    Where `arguments.link` is true, tables gain columns for the concepts.
+    Tables gain the `extras`, by default those that the arguments ask for.
     """
     output: Path | None = arguments.output
     to_terminal = output is None and sys.stdout.isatty()
     name = arguments.output_format or (on_terminal if to_terminal else None)
+    format: str | Format | None = name
     if name == "highlight":
         colour = to_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         format = Format(name, render=partial(highlight.render, colour=colour, ids=given is None))
-    else:
-        format = output_format(name, output, concept_columns=getattr(arguments, "link", False))
+    format = output_format(format, output, extras=extras or table_extras(arguments))
     if output is None and format.render is None:
         raise OrthnerError(f"{format.name} cannot go to standard output. Give --output.")
     if arguments.output_has_slash and format.name != "brat":
@@ -54,7 +56,7 @@ def run_files(
     sources = find_sources(arguments.paths or ["-"], options, notes) if given is None else []
     if output is None:
         refuse_redirection(sources)
-    refuse_overwriting(output, sources)
+    refuse_overwriting(output, [*sources, *term_sources(arguments)])
     if any(source.path is None for source in sources) and sys.stdin.isatty():
         say("Reading standard input. Type the text, then Ctrl-D on a new line.")
     documents = read_sources(sources, options, notes) if given is None else iter(given)

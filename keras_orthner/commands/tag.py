@@ -15,7 +15,13 @@ from keras_orthner.bulk.local import LocalEngine
 from keras_orthner.bulk.served import ServedEngine
 from keras_orthner.commands.folder_runner import run_into_folder, wants_folder
 from keras_orthner.commands.link import add_link_options, load_linker
-from keras_orthner.commands.options import add_input_options, add_output_options
+from keras_orthner.commands.options import (
+    add_input_options,
+    add_output_options,
+    add_terms_option,
+    load_terms,
+    table_extras,
+)
 from keras_orthner.commands.runner import run_files
 from keras_orthner.commands.shell import positive
 from keras_orthner.documents import Document
@@ -54,6 +60,7 @@ def add_tagging_options(parser: argparse.ArgumentParser, *, only_into_folder: bo
         metavar="LABEL",
         help="keep only mentions with these labels, separated by spaces or commas",
     )
+    add_terms_option(parser)
     add_link_options(parser, "also give each mention the ids of what it names")
     add_input_options(parser)
     add_output_options(parser, default_format, output)
@@ -82,14 +89,16 @@ def tag_inputs(
     if wants_folder(arguments):
         run_into_folder(arguments, engine or ServedEngine(make_tagger))
         return
+    terms = load_terms(arguments, has_input=bool(arguments.paths or given))
 
     def step(documents: Iterable[Document]) -> Iterator[Document]:
         link = load_linker(arguments).stream if arguments.link else iter
-        with make_tagger() as tagger:
+        with make_tagger()._with_terms(terms) as tagger:
             labels = split_labels(arguments.labels or (), tagger.labels) or None
             yield from link(tagger.stream(documents, min_score=arguments.min_score, labels=labels))
 
-    run_files(arguments, step, given=given, on_terminal="highlight")
+    extras = table_extras(arguments, terms)
+    run_files(arguments, step, given=given, on_terminal="highlight", extras=extras)
 
 
 def add_arguments(parser: argparse.ArgumentParser, *, only_into_folder: bool = False) -> None:

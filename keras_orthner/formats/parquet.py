@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from keras_orthner.formats import columns, hugging_face, jsonl, mention_table
 from keras_orthner.formats.building import brief, one_line
 from keras_orthner.formats.files import whole_file
 from keras_orthner.formats.json_values import Value
+from keras_orthner.formats.mention_table import NO_EXTRAS, Extras
 from keras_orthner.formats.source import Notes, Reading
 
 _ROWS_READ = 256
@@ -122,15 +123,19 @@ def _without_nan(value: Any) -> Any:
 
 
 def save(
-    documents: Iterable[Document], path: Path, notes: Notes, concept_columns: bool = False
+    documents: Iterable[Document], path: Path, notes: Notes, extras: Extras = NO_EXTRAS
 ) -> None:
     if path.suffix.lower() == ".gz":
         raise FileError(path, None, "Parquet is compressed already", "Leave out .gz")
     arrow = _import_pyarrow()
-    text, offset = arrow.string(), arrow.int32()
-    types = (text, offset, offset, text, text, arrow.float64(), text, text)
-    schema = arrow.schema(zip(mention_table.header(concept_columns), types, strict=False))
-    rows = mention_table.rows(documents, notes, concept_columns)
+    header = extras.header()
+    own = len(header) - len(extras.meta)
+    numbers = dict.fromkeys(("start", "end", "sentence_number"), arrow.int32())
+    numbers["score"] = arrow.float64()
+    types = [numbers.get(name, arrow.string()) for name in header[:own]]
+    # Strings, whatever this file's values are, so that all files of a folder have one schema.
+    schema = arrow.schema(zip(header, types + [arrow.string()] * len(extras.meta), strict=True))
+    rows = chain.from_iterable(mention_table.rows(documents, notes, extras))
     with (
         whole_file(path) as file,
         arrow.parquet.ParquetWriter(
@@ -138,7 +143,9 @@ def save(
         ) as writer,
     ):
         while group := list(islice(rows, _ROWS_IN_GROUP)):
-            writer.write_table(arrow.table(list(zip(*group, strict=True)), schema=schema))
+            cells = list(zip(*group, strict=True))
+            meta = [[cell if cell is None else str(cell) for cell in each] for each in cells[own:]]
+            writer.write_table(arrow.table([*cells[:own], *meta], schema=schema))
 
 
 def _import_pyarrow() -> Any:

@@ -35,6 +35,7 @@ from keras_orthner.formats import (
     webanno,
     workbook,
 )
+from keras_orthner.formats.mention_table import NO_EXTRAS, Extras
 from keras_orthner.formats.source import Notes, Reading, ReadOptions, suffix_of
 
 
@@ -45,7 +46,7 @@ class Format:
     `suffixes` are its extensions, the usual one first; a shared one implies the earlier format.
     `recognise` judges a file's first text. `annotated` says that reading can give mentions.
     It is written as a stream of text by `render`, or to a path, whole or not at all, by `save`.
-    With `mention_rows`, that is a table of mentions, and the writer takes `concept_columns`.
+    With `mention_rows`, that is a table of mentions, and the writer takes `extras`.
     """
 
     name: str
@@ -167,11 +168,11 @@ def input_format(reading: Reading) -> Format:
 
 
 def output_format(
-    name: str | Format | None, path: Path | None, *, concept_columns: bool = False
+    name: str | Format | None, path: Path | None, *, extras: Extras = NO_EXTRAS
 ) -> Format:
     """The format given or named; else that of the path's extension; else JSON Lines.
 
-    With `concept_columns`, a table of mentions also has their concepts' ids and names.
+    A table of mentions also has the `extras`.
     """
     if isinstance(name, Format):
         format = name
@@ -179,13 +180,18 @@ def output_format(
         format = named(name, WRITABLE)
     else:
         format = (path and _by_suffix(path, WRITABLE)) or WRITABLE["jsonl"]
-    if not (concept_columns and format.mention_rows):
-        return format
-    return replace(format, render=_with_concepts(format.render), save=_with_concepts(format.save))
+    if format.mention_rows and extras != NO_EXTRAS:
+        return replace(format, render=_with(extras, format.render), save=_with(extras, format.save))
+    if flag := extras.context_flag:
+        raise OrthnerError(
+            f"{flag} adds to a table of mentions, and the output is {format.name}. "
+            "Write csv, tsv or parquet, or leave it out."
+        )
+    return format
 
 
-def _with_concepts(write: Callable[..., Any] | None) -> Callable[..., Any] | None:
-    return partial(write, concept_columns=True) if write else None
+def _with(extras: Extras, write: Callable[..., Any] | None) -> Callable[..., Any] | None:
+    return partial(write, extras=extras) if write else None
 
 
 def _by_suffix(path: Path, formats: dict[str, Format]) -> Format | None:

@@ -29,7 +29,8 @@ def recognise(head: str) -> bool:
     """Whether the text opens with a header. In prose, a space follows each comma."""
     lines = head.lstrip("\r\n").splitlines()[:1]
     return not conll.has_headings(head) and any(
-        len(header.names) > 1 and not header.padded for header in _headers(lines, (), _DELIMITERS)
+        len(header.names) > 1 and not header.padded
+        for header in find_headers(lines, (), _DELIMITERS)
     )
 
 
@@ -43,7 +44,7 @@ def read(reading: Reading) -> Iterator[Document]:
     names = header.names
     layout = columns.Layout(reading, header.line, names, header.text_columns)
     number = 0
-    for line, cells in _rows(reading, chain(top[header.line :], lines), header):
+    for line, cells in read_rows(reading, chain(top[header.line :], lines), header):
         if not "".join(cells).strip() or [cell.strip() for cell in cells] == names:
             continue
         number += 1
@@ -55,7 +56,9 @@ def read(reading: Reading) -> Iterator[Document]:
             yield document
 
 
-def _headers(lines: Sequence[str], wanted: Sequence[str], delimiters: str) -> Iterator[_Header]:
+def find_headers(
+    lines: Sequence[str], wanted: Sequence[str], delimiters: str = "\t" + _DELIMITERS
+) -> Iterator[_Header]:
     """Each line that names a text column, cut by the delimiter that gives the most columns."""
     for number, line in enumerate(lines, start=1):
         found = []
@@ -73,7 +76,7 @@ def _headers(lines: Sequence[str], wanted: Sequence[str], delimiters: str) -> It
 def _header(reading: Reading, top: list[str]) -> _Header:
     wanted = reading.options.text_columns
     delimiters = _DELIMITERS if suffix_of(reading.source.relative) == ".csv" else "\t" + _DELIMITERS
-    headers = list(_headers(top, wanted, delimiters))
+    headers = list(find_headers(top, wanted, delimiters))
     if not headers:
         line, row = next((line, row) for line, row in enumerate(top, 1) if row.strip())
         cause = f"no header names {columns.needed(wanted)}; the first row is {brief(row.strip())}"
@@ -88,7 +91,7 @@ def _header(reading: Reading, top: list[str]) -> _Header:
     return header
 
 
-def _rows(
+def read_rows(
     reading: Reading, lines: Iterable[str], header: _Header
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the number of its first line."""

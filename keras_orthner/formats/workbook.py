@@ -45,7 +45,7 @@ def read(reading: Reading) -> Iterator[Document]:
     numbers, wanted = count(1), reading.options.text_columns
     tables = passed_over = 0
     first_rows = []
-    for rows in _sheets(reading):
+    for rows in read_sheets(reading):
         top = list(islice(rows, columns.ROWS_ABOVE_HEADER))
         filled = [(line, row) for line, row in top if any(map(str.strip, row))]
         headers = [(line, row) for line, row in filled if columns.text_columns(row, wanted)]
@@ -74,7 +74,7 @@ def read(reading: Reading) -> Iterator[Document]:
         reading.notes["sheets with no text column passed over"] += passed_over
 
 
-def _sheets(reading: Reading) -> Iterator[Iterator[tuple[int, list[str]]]]:
+def read_sheets(reading: Reading) -> Iterator[Iterator[tuple[int, list[str]]]]:
     """The numbered rows of each visible sheet."""
     with reading.seekable() as file:
         old = reading.magic.startswith(_OLD_OFFICE)

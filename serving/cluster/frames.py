@@ -12,11 +12,12 @@ from keras_orthner.bulk.model_files import read_model_files
 from keras_orthner.documents import Concept, Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.stored import find_export
-from keras_orthner.tagger import Tagger
+from keras_orthner.tagger import Tagger, open_terms
 from serving.cluster.shipping import ShippedModel, ship
 
 if TYPE_CHECKING:
     from keras_orthner.linking.link_setup import LinkSetup
+    from keras_orthner.terms.matcher import Terms
 
 _COLUMN = "entities"
 
@@ -31,12 +32,14 @@ def with_entities(
     engine: str = "auto",
     link: bool = False,
     vocabularies: Sequence[str | PathLike[str]] = (),
+    terms: Sequence[str | PathLike[str]] = (),
 ) -> Any:
     """Return the DataFrame with a column `entities`: an array of start, end, label, text, score.
 
     It is null where the text is null or cannot be tagged. Offsets count code points from 0.
-    `model` is a path on the driver, as for `Tagger.load`, and is sent to the executors.
-    With `link` or `vocabularies`, each mention also has `concepts`: an array of id, name, score.
+    `model` and `terms` are paths on the driver, as for `Tagger.load`, and are sent to the
+    executors. With `link`, `vocabularies` or terms that have ids, each mention also has
+    `concepts`: an array of id, name, score.
     """
     from pyspark.sql import types
     from pyspark.sql.pandas.types import from_arrow_type
@@ -49,11 +52,11 @@ def with_entities(
         )
     if _COLUMN in map(str.casefold, frame.columns):
         raise OrthnerError(f"The DataFrame already has a column {_COLUMN!r}. Drop or rename it.")
-    export = find_export(model)
+    export, listed = find_export(model), open_terms(terms)
     with Tagger.load(
         export, threads=1, engine=engine
     ) as tagger:  # a mistake shows now, not in every task
-        tagger.tag([], min_score=min_score, labels=labels)
+        tagger._with_terms(listed).tag([], min_score=min_score, labels=labels)
     linking = None
     if link or vocabularies:
         from keras_orthner.linking.link_setup import LinkSetup
@@ -61,21 +64,25 @@ def with_entities(
         linking = LinkSetup.checked(vocabularies, getLogger("keras_orthner.linking").warning)
     shipped = ship(frame.sparkSession.sparkContext, read_model_files(export), engine)
     tag = partial(
-        _tag_batches, shipped, linking, frame.columns.index(text_column), min_score, labels
+        _tag_batches, shipped, listed, linking, frame.columns.index(text_column), min_score, labels
     )
     # mapInArrow looks columns up by name, which fails for a repeated name or one with a dot.
     numbered = frame.toDF(*(f"column{index}" for index in range(len(frame.columns))))
-    added = types.StructField(_COLUMN, from_arrow_type(_entities_type(linking)))
+    added = types.StructField(_COLUMN, from_arrow_type(_entities_type(_gives_ids(listed, linking))))
     schema = types.StructType([*numbered.schema, added])
     return numbered.mapInArrow(tag, schema).toDF(*frame.columns, _COLUMN)
 
 
-def _entities_type(linking: LinkSetup | None) -> Any:
+def _gives_ids(terms: Terms | None, linking: LinkSetup | None) -> bool:
+    return bool(linking or (terms and terms.has_ids))
+
+
+def _entities_type(concepts: bool) -> Any:
     import pyarrow as arrow
 
     kinds = (arrow.int32(), arrow.int32(), arrow.string(), arrow.string(), arrow.float64())
     fields = list(zip(Entity._fields, kinds, strict=True))
-    if linking:
+    if concepts:
         concept = arrow.struct(list(zip(Concept._fields, kinds[2:], strict=True)))
         fields.append(("concepts", arrow.list_(concept)))
     return arrow.list_(arrow.struct(fields))
@@ -83,6 +90,7 @@ def _entities_type(linking: LinkSetup | None) -> Any:
 
 def _tag_batches(
     model: ShippedModel,
+    terms: Terms | None,
     linking: LinkSetup | None,
     text_column: int,
     min_score: float,
@@ -91,6 +99,7 @@ def _tag_batches(
 ) -> Iterator[Any]:
     import pyarrow as arrow
 
+    tagger, concepts = model.tagger()._with_terms(terms), _gives_ids(terms, linking)
     for batch in batches:
         # Spark's strings may hold bytes that are not UTF-8. The tagger refuses those rows alone.
         texts = batch.column(text_column).cast(arrow.large_binary()).to_pylist()
@@ -100,13 +109,13 @@ def _tag_batches(
             if text is not None
         )
         entities: list[Sequence[tuple[Any, ...]] | None] = [None] * len(batch)
-        tagged = model.tagger().stream(
+        tagged = tagger.stream(
             documents, min_score=min_score, labels=labels, on_error=lambda *_: None
         )
-        if linking:
-            for document in linking.linker().stream(tagged):
+        if concepts:
+            for document in linking.linker().stream(tagged) if linking else tagged:
                 entities[int(document.id)] = [(*each, each.concepts) for each in document.entities]
         else:
             for document in tagged:
                 entities[int(document.id)] = document.entities
-        yield batch.append_column(_COLUMN, arrow.array(entities, _entities_type(linking)))
+        yield batch.append_column(_COLUMN, arrow.array(entities, _entities_type(concepts)))

@@ -28,6 +28,13 @@ def test_a_run_tags_and_is_published(release):
         assert_tags_as_the_release_did(model)
 
 
+def test_a_run_takes_terms(release):
+    (release / "a.csv").write_text("name,label\nzorblix,Reagent\n", encoding="utf-8")
+    with Tagger.load("run", terms=["a.csv"]) as tagger:
+        [document] = tagger.tag(["We used zor-\nblix."], labels=["Reagent"])
+    assert [entity[:2] for entity in document.entities] == [(8, 17)]
+
+
 def test_json_lines_are_read_and_written_unchanged(release):
     write_documents(read_documents(["tagged.jsonl"]), "again.jsonl")
     assert (release / "again.jsonl").read_bytes() == (release / "tagged.jsonl").read_bytes()

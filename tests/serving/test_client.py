@@ -55,6 +55,13 @@ def is_info(request):
     return request.model_spec.signature_name == "info"
 
 
+def test_terms_overrule_a_served_model(embedded, tmp_path):
+    (tmp_path / "a.csv").write_text("name,label,id\ncells in,Phrase,P:1\n", encoding="utf-8")
+    with connect(embedded.target, NAME, terms=[tmp_path / "a.csv"]) as tagger:
+        [found] = tagger.tag(TEXTS, labels=["Phrase"])[2].entities
+    assert (found[:3], found.concepts[0].id) == ((2, 10, "Phrase"), "P:1")
+
+
 def test_the_remote_tagger_equals_the_local_one(server, local):
     with connect(server.target, NAME, model_version=1) as tagger:
         assert tagger.labels == local.labels

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_orthner import tagger
+from keras_orthner import batches
 from keras_orthner.backends.protocol import OUTPUTS
 from keras_orthner.backends.session import LoadedExport
 from serving.embedded import limits
@@ -88,9 +88,9 @@ def test_a_call_without_tensors_is_bounded_too(embedded):
 
 def test_the_limits_leave_room_for_our_client_and_for_512_abstracts():
     # A mention in every four bytes, with every row of the client's widest batch padded to that.
-    widest = tagger._MAX_PADDED // 4 * len({*OUTPUTS} - {"status", "count"}) * limits.VALUE_BYTES
+    widest = batches._MAX_PADDED // 4 * len({*OUTPUTS} - {"status", "count"}) * limits.VALUE_BYTES
     assert widest < limits.MAX_REPLY_BYTES
-    assert max(tagger._MAX_PADDED, 512 * 30_000) < limits.MAX_PADDED_BYTES
+    assert max(batches._MAX_PADDED, 512 * 30_000) < limits.MAX_PADDED_BYTES
     assert 4 * RemoteBackend.max_bytes < limits.BATCH_BYTES
 
 

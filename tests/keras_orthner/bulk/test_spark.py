@@ -85,6 +85,19 @@ class TestLocalMode:
         assert "3 finished earlier" in tag("in", "--output", "out", *options, status=3)
         assert spark.sparkContext.uiWebUrl is None
 
+    def test_terms_reach_the_workers(self, spark, spark_command, tag):
+        save(Path(), {"in/a.txt": TEXTS[0], "a.csv": "name,label,id\ncause,Verb,V:1\n"})
+        options = ("--terms", "a.csv", "--to", "csv", "--sentence")
+        tag("in", "--output", "plain", *options)
+        spark_command("in", "--output", "out", *options)
+        assert contents(Path("out"), record=True) == contents(Path("plain"), record=True)
+        assert b'"Verb","cause",1.0,"V:1"' in contents(Path("out"))["a.csv"]
+        frame = spark.createDataFrame([TEXTS[:1]], ["text"])
+        tagged = with_entities(frame, terms=["a.csv"], labels=["Verb"])
+        Path("a.csv").unlink()
+        [found] = tagged.first().entities
+        assert (found.text, found.concepts[0].id) == ("cause", "V:1")
+
     def test_a_workers_refusal_is_one_line(self, spark, spark_command, tmp_path):
         inputs = baseline(tmp_path / "in", 1)
         said = spark_command(inputs, "--output", tmp_path / "out", "--labels", "Gen", status=2)

@@ -193,3 +193,14 @@ def test_real_abstracts_mentions_reach_ents(shared):
     reach = measure([document.text for document in documents], split_tokens=False)
     assert reach.in_spans == reach.mentions > 3000
     assert reach.in_ents >= 0.97 * reach.mentions
+
+
+def test_terms_keep_their_ids_and_are_saved(tmp_path):
+    terms = tmp_path / "terms.csv"
+    terms.write_text("name,label,id\ncisplatin,Drug,LAB:1\nGermline,Origin,\n")
+    pipeline(terms=[str(terms)], link=True).to_disk(tmp_path / "saved")
+    terms.unlink()
+    [doc] = spacy.load(tmp_path / "saved").pipe([TEXT], n_process=2)
+    found = {span.text: (span.label_, span.kb_id_) for span in doc.ents}
+    assert (found["cisplatin"], found["Germline"]) == (("Drug", "LAB:1"), ("Origin", ""))
+    assert found["BRCA1"] == ("Gene", "NCBIGene:672")

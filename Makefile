@@ -2,7 +2,7 @@
 BASE_PYTHON ?= python3
 VENV ?= .venv
 PYTHON = $(VENV)/bin/python
-EXTRAS ?= test,lint,parquet
+EXTRAS ?= test,lint,parquet,spacy
 INSTALL ?= $(PYTHON) -m pip install --disable-pip-version-check
 
 DEMO_TEXT = Germline BRCA1 mutations raise the risk of ovarian cancer, which responds to cisplatin.

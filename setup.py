@@ -60,6 +60,7 @@ setup(
         f"setuptools<81; {TRAINS}",  # TensorBoard imports its pkg_resources
         f"onnx<1.19; {NUMPY_1}",  # later ones need a newer ml-dtypes than those TensorFlows take
         f"onnxruntime<1.24; {INTEL_MAC}",  # its last wheels there
+        f"onnxruntime>=1.24; {NOT_INTEL_MAC} and python_version >= '3.11'",
         "gensim>=4.4,<5; python_version < '3.14'",  # it has no later wheels
         "matplotlib>=3.8",
         "scipy>=1.11",
@@ -70,6 +71,7 @@ setup(
         *TO_TAG,
     ],
     extras_require={
+        "pandas": ["pandas>=2.2"],
         "parquet": PYARROW,
         "spacy": ["spacy>=3.8.7,<4"],
         "spark": ["pandas>=2.2,<3", "pyspark>=4,<5", *PYARROW],

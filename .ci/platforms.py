@@ -15,6 +15,7 @@ PLATFORMS = (
     "x86_64-apple-darwin",
 )
 PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
+NO_RUNTIME = ("x86_64-apple-darwin", "3.14")  # ONNX Runtime has no wheel
 # Pure Python, but it, or what it needs, has no wheel.
 LEFT_OUT = ("bioc", "pyspark")
 
@@ -36,5 +37,6 @@ def fault(uv: str, platform: str, python: str) -> str:
 
 if __name__ == "__main__":
     with ThreadPoolExecutor(10) as pool:  # they mostly wait for the index
-        faults = pool.map(lambda pair: fault(sys.argv[1], *pair), product(PLATFORMS, PYTHONS))
+        pairs = (pair for pair in product(PLATFORMS, PYTHONS) if pair != NO_RUNTIME)
+        faults = pool.map(lambda pair: fault(sys.argv[1], *pair), pairs)
     sys.exit("\n".join(filter(None, faults)) or 0)

@@ -13,6 +13,7 @@ bench: $(VENV)/installed $(PEERS)/installed
 	test -f runs/ncbi/metrics.json || $(PYTHON) -m train.fit --corpus ncbi --resume
 	$(PYTHON) -m benchmarks.speed $(TEXT) --model runs/ncbi --peers $(PEERS)/bin/python
 	$(PYTHON) -m benchmarks.linking cost $(TEXT)
+	$(PYTHON) -m benchmarks.terms $(TEXT)
 	$(PYTHON) -m benchmarks.plot runs/bench/speed.json --output runs/bench/speed.svg
 
 $(PEERS)/installed: benchmarks/peers.txt

@@ -16,7 +16,7 @@ def test_reworded_mentions_keep_their_offsets_and_leave_the_tags_out():
     source = labelled(
         "Both urea and BRCA1 were there too.", ("urea", "Chemical"), ("BRCA1", "Gene")
     )
-    made = list(reworded([source] * 200, ["ZZ12345"]))
+    made = list(reworded([source] * 1000, ["ZZ12345"]))
     for document in made:
         assert [document.text[e.start : e.end] for e in document.entities] == ["ZZ12345", "BRCA1"]
     assert any("<i>BRCA1</i>" in d.text for d in made) and any(">were<" in d.text for d in made)

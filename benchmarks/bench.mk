@@ -10,6 +10,8 @@ endif
 endif
 
 bench: $(VENV)/installed $(PEERS)/installed
+	@$(PYTHON) -m pip show --quiet tensorflow-addons || \
+		{ echo "The first release needs Keras 2: see docs/architecture.md, Platforms." >&2; exit 2; }
 	test -f runs/ncbi/metrics.json || $(PYTHON) -m train.fit --corpus ncbi --resume
 	$(PYTHON) -m benchmarks.speed $(TEXT) --model runs/ncbi --peers $(PEERS)/bin/python
 	$(PYTHON) -m benchmarks.linking cost $(TEXT)

@@ -6,8 +6,10 @@ so it survives a fork.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,10 +18,16 @@ _HEADER = '<ir_version: 8, opset_import: ["" : 17]>'
 _PRODUCT = (
     "product ({type}[] left, {type}[] right) => ({type}[] out) {{ out = MatMul(left, right) }}"
 )
+_DENSE = """
+dense (float[?,?] left, float[?,?] table, int64[?] rows) => (float[?,?] out) {
+  shares = Gather(table, rows)
+  out = Gemm(left, matrix, shares)
+}
+"""
 _LSTM = """
-lstm (float[?,?] table, int64[?,?] rows, float[?,?] zeros, float[?,?] readout)
-    => (float[?,?,?] outputs) {
-  last_state, last_cell, outputs = Scan(zeros, zeros, rows) <num_scan_inputs = 1, body =
+lstm (float[?,?] table, int64[?,?] rows, float[?,?] states, float[?,?] cells, float[?,?] readout)
+    => (float[?,?] last_states, float[?,?] last_cells, float[?,?,?] outputs) {
+  last_states, last_cells, outputs = Scan(states, cells, rows) <num_scan_inputs = 1, body =
     step (float[?,?] state, float[?,?] cell, int64[?] row)
         => (float[?,?] next_state, float[?,?] next_cell, float[?,?] output) {
       shares = Gather(table, row)
@@ -38,14 +46,32 @@ lstm (float[?,?] table, int64[?,?] rows, float[?,?] zeros, float[?,?] readout)
     }>
 }
 """
-# A group of sentences is padded to its longest. A step's fixed cost is that of a few sentences.
-_FEWEST_AT_ONCE, _MOST_AT_ONCE = 10, 96
-_SHORTEST_SHARE = 0.87
+_SENTENCES_AT_ONCE = 96  # keeps the arrays in a core's cache
+_MOST_PADDING = 48  # tokens; with more, it is faster to go on without the sentences that have ended
+_FEWEST_ROWS = 2  # one row has a kernel of its own, which rounds differently
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     session = _product_session("double" if left.dtype == np.float64 else "float")
     return np.asarray(session.run(None, {"left": left, "right": right})[0])
+
+
+class Dense:
+    """Multiplies by one matrix, which is packed for the processor once."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        from onnx import numpy_helper, parser
+
+        model = parser.parse_model(_HEADER + _DENSE)
+        model.graph.initializer.append(numpy_helper.from_array(matrix, "matrix"))
+        self._session = _session(model)
+
+    def __call__(self, left: np.ndarray, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """`left @ matrix + table[rows]`."""
+        if len(left) == 1:
+            return self(left.repeat(_FEWEST_ROWS, 0), table, rows.repeat(_FEWEST_ROWS))[:1]
+        inputs = {"left": left, "table": table, "rows": rows.astype(np.int64, copy=False)}
+        return np.asarray(self._session.run(None, inputs)[0])
 
 
 class BiLSTM:
@@ -56,13 +82,20 @@ class BiLSTM:
     def __init__(self, recurrent: np.ndarray) -> None:
         from onnx import numpy_helper, parser
 
-        self._units, self._sessions = recurrent.shape[1], []
+        self._units, self._models = recurrent.shape[1], []
         for matrix in recurrent:
             model = parser.parse_model(_HEADER + _LSTM)
             # As a constant of the loop's body, it is packed for the processor once.
             body = next(part.g for part in model.graph.node[0].attribute if part.name == "body")
             body.initializer.append(numpy_helper.from_array(matrix, "recurrent"))
-            self._sessions.append(_session(model))
+            self._models.append(model)
+        # Kept memory has a lock, which a fork could leave held. So each process has its own.
+        self._by_process: dict[int, list[Any]] = {}
+
+    def _sessions(self) -> list[Any]:
+        if (process := os.getpid()) not in self._by_process:
+            self._by_process[process] = [_session(m, keeps_memory=True) for m in self._models]
+        return self._by_process[process]
 
     def __call__(
         self, projected: np.ndarray, word: np.ndarray, sentences: Any, readout: np.ndarray | None
@@ -71,41 +104,52 @@ class BiLSTM:
 
         `projected[word]` is each token's share of the gates, forward and then backward.
         """
-        units = self._units
+        units, order = self._units, np.argsort(-sentences.length, kind="stable")
+        first, length = sentences.first[order], sentences.length[order]
         readout = np.eye(2 * units, dtype=np.float32) if readout is None else readout
+        sessions, stages = self._sessions(), list(_stages(length))
+        sentence = np.concatenate([np.tile(rows, len(steps)) for rows, steps in stages])
+        step = np.concatenate([steps.repeat(len(rows)) for rows, steps in stages])
+        first, left = first[sentence], length[sentence] - 1 - step
         table = projected.reshape(-1, 4 * units)  # a row for each word and direction
-        outputs: list[list[np.ndarray]] = [[], []]
-        place, done = np.empty((2, len(word) + 1), np.intp), 0  # the last takes the padding's
-        for first, length in _groups(sentences.first, sentences.length):
-            step = np.arange(length[0])[:, None]
-            real, zeros = step < length, np.zeros((len(first), units), np.float32)
-            for side, token in enumerate((first + step, first + length - 1 - step)):
-                token = np.where(real, token, -1)
-                inputs = {
-                    "table": table,
-                    "rows": 2 * word[token].astype(np.int64, copy=False) + side,
-                    "zeros": zeros,
-                    "readout": readout[side * units : (side + 1) * units],
-                }
-                output = self._sessions[side].run(None, inputs)[0]
-                outputs[side].append(output.reshape(real.size, -1))
-                place[side][token.ravel()] = np.arange(done, done + real.size)
-            done += real.size
-        forward, backward = (np.concatenate(outputs[s]).take(place[s, :-1], 0) for s in (0, 1))
-        return np.asarray(forward + backward)
+
+        def run(side: int, token: np.ndarray) -> np.ndarray:
+            token[left < 0] = -1
+            all_rows = 2 * word[token].astype(np.int64, copy=False) + side
+            inputs = {"table": table, "readout": readout[side * units : (side + 1) * units]}
+            outputs, done = [], 0
+            for rows, steps in stages:
+                if steps[0] == 0:
+                    states = cells = np.zeros((len(rows), units), np.float32)
+                size = len(steps) * len(rows)
+                inputs["rows"] = all_rows[done : done + size].reshape(len(steps), -1)
+                inputs["states"], inputs["cells"] = states[: len(rows)], cells[: len(rows)]
+                states, cells, output = sessions[side].run(None, inputs)
+                outputs.append(output.reshape(size, -1))
+                done += size
+            place = np.empty(len(word) + 1, np.intp)  # the last takes the padding's
+            place[token] = np.arange(done)
+            return np.concatenate(outputs).take(place[:-1], 0)
+
+        total = run(0, first + step)
+        total += run(1, first + left)
+        return total
 
 
-def _groups(first: np.ndarray, length: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Sentences of about one length, the longest first."""
-    order = np.argsort(-length, kind="stable")
-    first, length, start = first[order], length[order], 0
-    while start < len(order):
-        alike = np.count_nonzero(
-            length[start : start + _MOST_AT_ONCE] >= _SHORTEST_SHARE * length[start]
-        )
-        end = start + max(int(alike), _FEWEST_AT_ONCE)
-        yield first[start:end], length[start:end]
-        start = end
+def _stages(length: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Covers sentences, which come longest first, with blocks of some sentences and some steps.
+
+    A block that does not begin at step 0 goes on with the first sentences of the one before.
+    """
+    groups = -(-len(length) // _SENTENCES_AT_ONCE)
+    for start, end in pairwise(len(length) * group // groups for group in range(groups + 1)):
+        steps = np.arange(length[start])
+        running = (-length[start:end]).searchsorted(-steps)
+        while len(steps):
+            rows = min(max(running[0], _FEWEST_ROWS), end - start)
+            count = (running[0] - running).cumsum().searchsorted(_MOST_PADDING, "right")
+            yield np.arange(start, start + rows), steps[:count]
+            steps, running = steps[count:], running[count:]
 
 
 @cache
@@ -115,13 +159,13 @@ def _product_session(dtype: str) -> Any:
     return _session(parser.parse_model(_HEADER + _PRODUCT.format(type=dtype)))
 
 
-def _session(model: Any) -> Any:
+def _session(model: Any, keeps_memory: bool = False) -> Any:
+    """One that keeps its memory allocates faster, and holds its largest request's for good."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_mem_pattern = False  # it would keep a plan for every shape
-    options.enable_cpu_mem_arena = False  # each session would keep its largest request for good
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = keeps_memory
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, ["CPUExecutionProvider"]

@@ -50,8 +50,9 @@ class Encoder:
         # The orthographic inputs come last, and depend on the word's pattern alone.
         sizes = config.sizes
         orth = sizes.orth_word + sizes.orth_char_filters if "orth_word" in config.inputs else 0
-        self._kernel, self._orth_kernel = map(ops.constant, np.split(kernel, [len(kernel) - orth]))
-        self._bias = ops.constant(bias)
+        self._dense = ops.Dense(kernel[: len(kernel) - orth])
+        self._orth_dense = ops.Dense(kernel[-orth:]) if orth else None
+        self._bias = ops.constant(bias[None])
         self.projection_width: int = kernel.shape[1]
 
     def __call__(
@@ -79,8 +80,7 @@ class Encoder:
     def project(self, ids: WordIds) -> Array:
         """All that the encoder needs of each word, whatever its context."""
         ops, inputs = self._ops, self._config.inputs
-        if "orth_word" in inputs:
-            pattern_shares, pattern = self._project_patterns(ids)
+        pattern_shares, pattern = self._project_patterns(ids)
 
         def piece(start: Array, end: Array) -> tuple[Array]:
             views = []
@@ -89,19 +89,16 @@ class Encoder:
                 views.append(embed_words(ops, ids.word[start:end], *parts))
             if "char" in inputs:
                 views.append(self._convolve("char", ids.char[start:end]))
-            projected = ops.matmul(ops.concat(views, 1), self._kernel)
-            if "orth_word" in inputs:
-                projected += ops.take(pattern_shares, pattern[start:end])
-            else:
-                projected += self._bias
-            return (projected,)
+            return (self._dense(ops.concat(views, 1), pattern_shares, pattern[start:end]),)
 
         edges = even_edges(ops, ops.size(ids.word), _WORDS_AT_ONCE)
         return ops.in_pieces(piece, edges, Rows(ops.FLOAT, (self.projection_width,)))[0]
 
     def _project_patterns(self, ids: WordIds) -> tuple[Array, Array]:
-        """The share of each distinct pair of orthographic inputs, and each word's pair."""
+        """The share of each distinct pair of orthographic inputs with the bias, and each word's."""
         ops = self._ops
+        if self._orth_dense is None:
+            return self._bias, 0 * ids.word
         _, spelling = ops.unique(
             ops.reduce_sum(ops.cast(ids.orth_char, ops.LONG) * _PATTERN_DIGITS, 1)
         )
@@ -114,7 +111,7 @@ class Encoder:
             ops.take(self._weights["orth_word_embeddings"], ops.take(ids.orth_word, example)),
             self._convolve("orth_char", ops.take(ids.orth_char, example)),
         ]
-        return ops.matmul(ops.concat(views, 1), self._orth_kernel) + self._bias, pair
+        return self._orth_dense(ops.concat(views, 1), self._bias, 0 * example), pair
 
     def _convolve(self, name: str, ids: Array) -> Array:
         parts = (self._weights[f"{name}_{part}"] for part in ("embeddings", "kernel", "bias"))

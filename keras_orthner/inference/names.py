@@ -60,7 +60,7 @@ def find_names(
 
 def _keys(ops: Ops, tokens: Tokens, first: Array) -> Array:
     """[spans, LONGEST_NAME]: the keys of the names of each length that begin there."""
-    at = ops.minimum(first[:, None] + ops.arange(LONGEST_NAME), ops.size(tokens.word) - 1)
-    words = ops.cast(ops.take(tokens.word, at) + 1, ops.LONG)
+    at = first[:, None] + ops.arange(LONGEST_NAME)
+    words = ops.cast(ops.take_nearest(tokens.word, at) + 1, ops.LONG)
     text = ops.cast(containing(ops, tokens.text_start, ops.take(tokens.start, first)), ops.LONG)
     return ops.cumsum(words * _WORD_MULTIPLIERS, 1) + text[:, None] * _TEXT_MULTIPLIER

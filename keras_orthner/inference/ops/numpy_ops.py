@@ -11,6 +11,7 @@ import numpy as np
 
 from keras_orthner.inference.ops import Array, Rows, Spelling
 from keras_orthner.inference.ops.onnx_kernels import BiLSTM as BiLSTM
+from keras_orthner.inference.ops.onnx_kernels import Dense as Dense
 from keras_orthner.inference.ops.onnx_kernels import product
 
 T = TypeVar("T")
@@ -19,6 +20,9 @@ State = tuple[Array, ...]
 INT, LONG, FLOAT, DOUBLE = np.intp, np.int64, np.float32, np.float64
 # Beyond this many multiplications NumPy's BLAS starts threads, and a request must keep to one.
 _ONE_THREAD = 2**18
+_DENSE = 4  # numbers under this many times their count are counted, and not sorted
+_SEGMENTS_AT_ONCE = 48  # keeps their rows in a core's cache
+_FIRST_BYTES = np.array([256**size - 1 for size in range(9)], np.uint64)
 
 constant, full, arange, where = np.asarray, np.full, np.arange, np.where
 minimum, maximum, exp, log, tanh = np.minimum, np.maximum, np.exp, np.log, np.tanh
@@ -45,6 +49,18 @@ def take(values: Array, rows: Array) -> Array:
     return values.take(rows, 0)
 
 
+def take_nearest(values: Array, rows: Array) -> Array:
+    """A row beyond either end gives the row at that end."""
+    return values.take(rows, 0, mode="clip")
+
+
+def put(values: Array, at: Array, new: Array) -> Array:
+    """A copy of a vector, with new values at distinct places."""
+    changed = values.copy()
+    changed[at] = new
+    return changed
+
+
 def take_each(matrix: Array, columns: Array) -> Array:
     """One value of each row."""
     return matrix[np.arange(len(columns)), columns]
@@ -62,7 +78,10 @@ def repeat_index(counts: Array) -> Array:
 
 def unique(numbers: Array) -> tuple[Array, Array]:
     """The distinct numbers, in any order, and each one's place among them."""
-    return np.unique(numbers, return_inverse=True)
+    if not len(numbers) or numbers.min() < 0 or numbers.max() > _DENSE * len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    present = np.bincount(numbers) > 0  # several times faster than sorting
+    return places(present), (present.cumsum() - 1).take(numbers)
 
 
 def argsort(values: Array) -> Array:
@@ -99,11 +118,14 @@ def _reduce_at(how: np.ufunc, start: int, values: Array, segment: Array, segment
 def sorted_segment_max(matrix: Array, segment: Array, segments: int) -> Array:
     """Of rows of floats. An empty segment gives the lowest float."""
     counts = np.bincount(segment, minlength=segments)
-    first = counts.cumsum() - counts
+    last = counts.cumsum() - 1
+    order = argsort(-counts)[: np.count_nonzero(counts)]
     result = np.full((segments, matrix.shape[1]), np.finfo(matrix.dtype).min)
-    for place in range(counts.max(initial=0)):  # several times faster than `reduceat`
-        longer = places(counts > place)
-        result[longer] = np.maximum(result[longer], matrix[first[longer] + place])
+    # Segments of about one length, padded with a row of their own: far faster than `reduceat`.
+    for start in range(0, len(order), _SEGMENTS_AT_ONCE):
+        some = order[start : start + _SEGMENTS_AT_ONCE]
+        back = np.minimum(np.arange(counts[some[0]])[:, None], counts[some] - 1)
+        result[some] = reduce_max(matrix.take(last[some] - back, 0), 0)
     return result
 
 
@@ -164,11 +186,34 @@ def write(spelling: Spelling) -> Array:
     return np.fromiter(strings, object, len(lengths))
 
 
-def unique_strings(strings: Array) -> tuple[Array, Array]:
-    """As `unique`."""
+def _unique_strings(strings: Array) -> tuple[Array, Array]:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     place = np.fromiter(map(numbers.__getitem__, strings.tolist()), INT, len(strings))
     return np.fromiter(numbers, object, len(numbers)), place
+
+
+def unique_pieces(codes: Array, start: Array, end: Array) -> tuple[Array, Array]:
+    """The distinct strings at these stretches, which hold no NUL, and each stretch's place."""
+    # Making a string holds the interpreter lock. Most tokens fit a number, which can be sorted.
+    narrow = np.zeros(len(codes) + 8, np.uint8)
+    narrow[: len(codes)] = codes
+    fits = end - start <= 8
+    wide = end.searchsorted(places(codes > 255), "right")
+    fits[wide[wide < len(end)]] = False
+    short, others = places(fits), places(~fits)
+    eights: Array = np.ndarray(len(codes), "<u8", narrow, strides=1)
+    keys, key = np.unique(
+        eights[start[short]] & _FIRST_BYTES[end[short] - start[short]], return_inverse=True
+    )
+    example = np.empty(len(keys), INT)
+    example[key] = short
+    written = np.concatenate([example, others])
+    sizes = end[written] - start[written]
+    at = (end[written] - sizes.cumsum()).repeat(sizes) + np.arange(sizes.sum())
+    strings, number = _unique_strings(write(Spelling(codes.take(at), sizes)))
+    place = np.empty(len(start), INT)
+    place[short], place[others] = number[key], number[len(keys) :]
+    return strings, place
 
 
 def is_among(strings: Array, wanted: Collection[str]) -> Array:

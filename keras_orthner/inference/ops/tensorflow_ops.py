@@ -23,7 +23,7 @@ minimum, maximum, exp, log, tanh = tf.minimum, tf.maximum, tf.exp, tf.math.log, 
 reshape, transpose, cumsum, take = tf.reshape, tf.transpose, tf.cumsum, tf.gather
 reduce_sum, reduce_max, reduce_min = tf.reduce_sum, tf.reduce_max, tf.reduce_min
 reduce_any, reduce_all = tf.reduce_any, tf.reduce_all
-searchsorted, unique, unique_strings = tf.searchsorted, tf.unique, tf.unique
+searchsorted, unique = tf.searchsorted, tf.unique
 segment_sum, segment_prod = tf.math.unsorted_segment_sum, tf.math.unsorted_segment_prod
 segment_min, sorted_segment_max = tf.math.unsorted_segment_min, tf.math.unsorted_segment_max
 
@@ -51,6 +51,14 @@ def width(matrix: Array) -> Array:
 
 def argmax(values: Array, axis: int) -> Array:
     return tf.argmax(values, axis, INT)
+
+
+def take_nearest(values: Array, rows: Array) -> Array:
+    return tf.gather(values, tf.minimum(tf.maximum(rows, 0), size(values) - 1))
+
+
+def put(values: Array, at: Array, new: Array) -> Array:
+    return tf.tensor_scatter_nd_update(values, at[:, None], new)
 
 
 def take_each(matrix: Array, columns: Array) -> Array:
@@ -84,7 +92,7 @@ def scan(
     output: Rows,
 ) -> Array:
     steps = tf.size(counts)
-    pieces = _pieces(Rows(rows.dtype), steps).split(rows, counts)
+    pieces = _pieces(Rows(rows.dtype, tuple(rows.shape[1:])), steps).split(rows, counts)
 
     def body(t: Array, state: Any, outputs: Any) -> tuple[Any, ...]:
         state, result = step(state, pieces.read(t))
@@ -131,6 +139,18 @@ def write(spelling: Spelling) -> Array:
     )
 
 
+def unique_pieces(codes: Array, start: Array, end: Array) -> tuple[Array, Array]:
+    # Cutting one string by bytes is far faster than writing each piece.
+    whole = write(Spelling(codes, tf.size(codes)[None]))[0]
+    wide = places(codes > 0x7F)
+    # Measured, since some releases write a noncharacter as U+FFFD.
+    sizes = tf.strings.length(write(Spelling(tf.gather(codes, wide), tf.ones_like(wide))))
+    extra = tf.concat([[0], tf.cumsum(sizes - 1)], 0)
+    first, last = (at + tf.gather(extra, tf.searchsorted(wide, at)) for at in (start, end))
+    strings, place = tf.unique(tf.strings.substr(whole, first, last - first))
+    return strings, place
+
+
 def is_among(strings: Array, wanted: Collection[str]) -> Array:
     return tf.strings.regex_full_match(strings, "|".join(map(re.escape, sorted(wanted))))
 
@@ -140,6 +160,11 @@ def Table(strings: Sequence[str], first: int, absent: int) -> Any:
     numbers = tf.range(first, first + len(strings)) if strings else [absent]
     entries = tf.lookup.KeyValueTensorInitializer(list(strings) or [""], numbers)
     return tf.lookup.StaticHashTable(entries, absent)
+
+
+def Dense(matrix: np.ndarray) -> Callable[[Array, Array, Array], Array]:
+    kernel = tf.constant(matrix)
+    return lambda left, table, rows: tf.matmul(left, kernel) + tf.gather(table, rows)
 
 
 class BiLSTM(PackedBiLSTM):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from keras_orthner.inference.ops import Array, Ops, Spelling
-from keras_orthner.inference.ranges import count_in, ranges, starts_of
-from keras_orthner.inference.text.tables import LAST_CODE, LONGEST_REPLACEMENT, TextRules
+from keras_orthner.inference.ranges import containing, ranges, starts_of
+from keras_orthner.inference.text.tables import LONGEST_REPLACEMENT, TextRules
 
 
 class Characters:
@@ -24,7 +24,7 @@ class Characters:
 
     def plain_text(self, codes: Array) -> tuple[Array, Array]:
         """The codes without typesetting, and the place that each came from."""
-        return self._replaced(codes, self._rows("plain", codes))
+        return self._replaced(codes, *self._changes("plain", codes))
 
     def plain(self, words: Spelling) -> Spelling:
         return self._replaced_in_words("plain", words)
@@ -33,23 +33,39 @@ class Characters:
         return self._replaced_in_words("lower", words)
 
     def _look_up(self, table: str, codes: Array) -> Array:
-        return self.ops.take(self._tables[table], self.ops.minimum(codes, LAST_CODE))
+        return self.ops.take_nearest(self._tables[table], codes)
 
-    def _rows(self, table: str, codes: Array) -> Array:
-        return self.ops.cast(self._look_up(table, codes), self.ops.INT)
+    def _changes(self, table: str, codes: Array) -> tuple[Array, Array]:
+        """The few places that the table changes, and their rows of the replacements."""
+        ops, row = self.ops, self._look_up(table, codes)
+        at = ops.places(row > 0)
+        return at, ops.cast(ops.take(row, at), ops.INT)
 
-    def _replaced(self, codes: Array, row: Array) -> tuple[Array, Array]:
-        ops = self.ops
+    def _replaced(self, codes: Array, at: Array, row: Array) -> tuple[Array, Array]:
+        """With those rows of the replacements at those places, and where each code came from."""
+        ops, count = self.ops, self.ops.size(codes)
         lengths = ops.take(self._tables["replacement_lengths"], row)
-        at, source = ranges(ops, row * LONGEST_REPLACEMENT, lengths)
-        replacement = ops.take(self._tables["replacements"], at)
-        return ops.where(at > 0, replacement, ops.take(codes, source)), source
+        letter, which = ranges(ops, row * LONGEST_REPLACEMENT, lengths)
+        letters = ops.take(self._tables["replacements"], letter)
+
+        def moved() -> tuple[Array, Array]:
+            source = ops.repeat_index(ops.put(ops.full([count], 1), at, lengths))
+            to = ops.take(ops.searchsorted(source, at), which) + letter % LONGEST_REPLACEMENT
+            return ops.put(ops.take(codes, source), to, letters), source
+
+        return ops.cond(
+            ops.reduce_all(lengths == 1),
+            lambda: (ops.put(codes, at, letters), ops.arange(count)),
+            moved,
+        )
 
     def _replaced_in_words(self, table: str, words: Spelling) -> Spelling:
         """A word's first character is never dropped, so no word becomes empty."""
-        ops, word = self.ops, self.ops.repeat_index(words.lengths)
-        row = self._rows(table, words.codes)
-        opens = ops.take(starts_of(ops, words.lengths), word) == ops.arange(ops.size(word))
+        ops, starts = self.ops, starts_of(self.ops, words.lengths)
+        at, row = self._changes(table, words.codes)
+        opens = ops.take(starts, containing(ops, starts, at)) == at
         dropped = ops.take(self._tables["replacement_lengths"], row) == 0
-        codes, source = self._replaced(words.codes, ops.where(opens & dropped, 0, row))
-        return Spelling(codes, count_in(ops, ops.take(word, source), ops.size(words.lengths)))
+        kept = ops.places(~(opens & dropped))
+        codes, source = self._replaced(words.codes, ops.take(at, kept), ops.take(row, kept))
+        edges = ops.searchsorted(source, ops.concat([starts, [ops.size(words.codes)]]))
+        return Spelling(codes, edges[1:] - edges[:-1])

@@ -60,10 +60,7 @@ def _after_line_breaks(ops: Ops, tokens: Tokens) -> Array:
 def _after_stops(characters: Characters, tokens: Tokens) -> Array:
     ops = characters.ops
     last = ops.size(tokens.start) - 1
-    initials = ops.take(tokens.codes, tokens.start)
-
-    def read(values: Array, token: Array) -> Array:
-        return ops.take(values, ops.minimum(ops.maximum(token, 0), last))
+    initials, read = ops.take(tokens.codes, tokens.start), ops.take_nearest
 
     def attached(token: Array) -> Array:
         return read(tokens.start, token) == read(tokens.end, token - 1)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from keras_orthner.inference.ops import Array, Spelling
-from keras_orthner.inference.ranges import ranges, starts_of
+from keras_orthner.inference.ops import Array
+from keras_orthner.inference.ranges import starts_of
 from keras_orthner.inference.text.broken_words import Knows, mend, show_soft_hyphens
 from keras_orthner.inference.text.characters import Characters
 from keras_orthner.inference.text.edges import cut_codes
@@ -35,8 +35,6 @@ def tokenize(characters: Characters, knows: Knows, joined: Array, lengths: Array
     else:
         plain = characters.plain_text(show_soft_hyphens(ops, joined))
         cut = mend(characters, knows, cut_codes(characters, *plain))
-    sizes = cut.end - cut.start
-    letters = ops.take(cut.codes, ranges(ops, cut.start, sizes)[0])
-    words, word = ops.unique_strings(ops.write(Spelling(letters, sizes)))
+    words, word = ops.unique_pieces(cut.codes, cut.start, cut.end)
     text_origin = 1 + starts_of(ops, lengths + 1)
     return Tokens(*cut, word, words, ops.searchsorted(cut.origin, text_origin), text_origin)

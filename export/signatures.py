@@ -8,7 +8,6 @@ import tensorflow as tf
 
 from export.frequent_words import FrequentWords
 from keras_orthner.inference.ops import tensorflow_ops as ops
-from keras_orthner.inference.packing import longest_first, pack
 from keras_orthner.inference.pipeline import FILLER, Pipeline, row_places
 from keras_orthner.inference.tags import tag_names
 from keras_orthner.inference.text.sentences import Sentences
@@ -72,14 +71,13 @@ class Signatures:
         rows = _Rows(length, _is_utf8(tokens))
         words, word = tf.unique(rows.flatten(tokens, FILLER))
         readouts = self._pipeline.readouts(words, word, rows.sentences, self._project)
-        packing = pack(ops, longest_first(ops, rows.sentences))
         tags, scores = [], []
         for decoder, potentials in zip(
             self._decoders, self._pipeline.potentials(readouts), strict=True
         ):
-            tags.append(decoder.viterbi(potentials, packing))
-            scores.append(decoder.marginal(decoder.messages(potentials, packing), tags[-1]))
-        score = rows.spread(tf.cast(tf.stack(scores, 1), tf.float32), 0.0)
+            tags.append(decoder.viterbi(potentials, rows.sentences))
+            scores.append(decoder.marginals(potentials, rows.sentences, tags[-1]))
+        score = rows.spread(tf.stack(self._by_task(scores), 1), 0.0)
         return {"status": rows.status, "tag": rows.spread(self._names(tags), ""), "score": score}
 
     def ids(self, tokens: tf.Tensor, length: tf.Tensor) -> Outputs:
@@ -128,9 +126,10 @@ class Signatures:
             return self._encoder.project(own), tf.range(tf.size(chosen))
 
         encoding = self._encoder(project, tf.range(tf.size(ids.word)), rows.sentences)
-        packing = pack(ops, longest_first(ops, rows.sentences))
         potentials = self._pipeline.potentials(tf.matmul(encoding, self._pipeline.readout))
-        tags = [d.viterbi(p, packing) for d, p in zip(self._decoders, potentials, strict=True)]
+        tags = [
+            d.viterbi(p, rows.sentences) for d, p in zip(self._decoders, potentials, strict=True)
+        ]
         return {
             "status": rows.status,
             "tag": rows.spread(self._names(tags), ""),
@@ -142,8 +141,11 @@ class Signatures:
             return self._pipeline.project(words), tf.range(tf.size(words))
         return self.frequent.project(words, self._pipeline.project)
 
+    def _by_task(self, by_decoder: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+        return tf.split(tf.concat(by_decoder, 0), len(self._config.tasks))
+
     def _names(self, tags: Sequence[tf.Tensor]) -> tf.Tensor:
-        tasks = zip(self._config.tasks, tags, strict=True)
+        tasks = zip(self._config.tasks, self._by_task(tags), strict=True)
         return tf.stack([tf.gather(tag_names(task.labels), tag) for task, tag in tasks], 1)
 
 

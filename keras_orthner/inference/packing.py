@@ -16,6 +16,7 @@ class Packing(NamedTuple):
     running: Array  # [steps], how many sentences have a token there
     forward: Array  # the tokens by step, and within a step by sentence
     backward: Array  # the same, counted from each sentence's end
+    mirror: Array  # where each token of `forward` is in `backward`
 
 
 def longest_first(ops: Ops, sentences: Sentences) -> Sentences:
@@ -28,7 +29,9 @@ def pack(ops: Ops, sentences: Sentences) -> Packing:
     running = ops.searchsorted(-sentences.length, -ops.arange(sentences.length[0]))
     sentence, step = ranges(ops, 0, running)
     first = ops.take(sentences.first, sentence)
-    return Packing(running, first + step, first + ops.take(sentences.length, sentence) - 1 - step)
+    left = ops.take(sentences.length, sentence) - 1 - step
+    mirror = ops.take(starts_of(ops, running), left) + sentence
+    return Packing(running, first + step, first + left, mirror)
 
 
 def slots_of(ops: Ops, packing: Packing) -> Array:

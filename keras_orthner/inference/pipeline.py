@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from keras_orthner.inference.abbreviations import find_abbreviations
+from keras_orthner.inference.abbreviations import Abbreviations, find_abbreviations
 from keras_orthner.inference.decoder import Decoder, Spans
 from keras_orthner.inference.document_rules import apply_document_rules, span_order
 from keras_orthner.inference.encoder import Encoder, Project
 from keras_orthner.inference.ops import Array, Ops
-from keras_orthner.inference.packing import longest_first, pack
 from keras_orthner.inference.ranges import containing, count_in, starts_of
 from keras_orthner.inference.scores import Calibration
 from keras_orthner.inference.text.characters import Characters
@@ -43,7 +42,11 @@ class Pipeline:
         self.characters = Characters(ops, model.text_rules)
         self.lookup = WordLookup(self.characters, model.vocabularies)
         self.encoder = Encoder(ops, model.config, model.weights)
-        self.decoders = [Decoder(ops, model.weights, task) for task in tasks]
+        alike = groupby(tasks, lambda task: len(model.config.tasks[task].labels))
+        self.decoders = [Decoder(ops, model.weights, list(together)) for _, together in alike]
+        lines = model.calibrations or [Calibration()] * len(tasks)
+        self._slopes = ops.constant(np.array([line.slope for line in lines], np.float32))
+        self._intercepts = ops.constant(np.array([line.intercept for line in lines], np.float32))
         self.readout = ops.constant(np.hstack([model.weights[f"crf_{t}_kernel"] for t in tasks]))
 
     def project(self, words: Array) -> Array:
@@ -58,46 +61,74 @@ class Pipeline:
         return self.encoder(project_chosen, word, sentences, self.readout)
 
     def potentials(self, readouts: Array) -> list[Array]:
-        """For each task."""
-        ends = accumulate(decoder.tags for decoder in self.decoders)
+        """For each decoder."""
+        edges = accumulate((len(each.tasks) * each.tags for each in self.decoders), initial=0)
         return [
-            decoder.potentials(readouts[:, end - decoder.tags : end])
-            for decoder, end in zip(self.decoders, ends, strict=True)
+            decoder.potentials(readouts[:, start:end])
+            for decoder, (start, end) in zip(self.decoders, pairwise(edges), strict=True)
         ]
 
     def mentions(self, tokens: Tokens, project: Project) -> Mentions:
-        ops, model = self._ops, self._model
+        ops, model, count = self._ops, self._model, self._ops.size(tokens.word)
         sentences = split_sentences(self.characters, tokens)
         readouts = self.readouts(tokens.words, tokens.word, sentences, project)
-        packing = pack(ops, longest_first(ops, sentences))
         if model.document_rules:
             abbreviations = find_abbreviations(self.characters, tokens, sentences)
 
         found, labels_before = [], 0
-        for task, decoder, calibration, potentials in zip(
-            model.config.tasks,
-            self.decoders,
-            model.calibrations or [Calibration()] * len(self.decoders),
-            self.potentials(readouts),
-            strict=True,
-        ):
-            spans = decoder.spans(decoder.viterbi(potentials, packing))
+        for decoder, potentials in zip(self.decoders, self.potentials(readouts), strict=True):
+            labels = len(model.config.tasks[decoder.tasks[0]].labels)
+            spans = decoder.spans(decoder.viterbi(potentials, sentences))
             probabilities = partial(decoder.probabilities, potentials, sentences)
             if model.document_rules:
+                copies = _copies(ops, len(decoder.tasks), tokens, sentences, abbreviations)
                 spans, probability = apply_document_rules(
-                    ops, tokens, sentences, abbreviations, spans, len(task.labels), probabilities
+                    ops, *copies, spans, labels, probabilities
                 )
             else:
                 probability = probabilities(spans)
-            label = spans.label + labels_before
-            found.append((spans.first, spans.last, label, calibration(ops, probability)))
-            labels_before += len(task.labels)
+            copy = spans.first // count
+            task = copy + decoder.tasks[0]
+            calibration = Calibration(
+                ops.take(self._slopes, task), ops.take(self._intercepts, task)
+            )
+            label = spans.label + copy * labels + labels_before
+            found.append(
+                (spans.first % count, spans.last % count, label, calibration(ops, probability))
+            )
+            labels_before += len(decoder.tasks) * labels
         *columns, score = map(ops.concat, zip(*found, strict=True))
         return _located(ops, tokens, Spans(*columns), score)
 
 
+def _copies(
+    ops: Ops, times: int, tokens: Tokens, sentences: Sentences, abbreviations: Abbreviations
+) -> tuple[Tokens, Sentences, Abbreviations]:
+    """As if the request held its texts that many times. Origins are left as they are."""
+    if times == 1:
+        return tokens, sentences, abbreviations
+
+    def shifted(places: Array, distance: Array) -> Array:
+        return ops.reshape(ops.arange(times)[:, None] * distance + places, [-1])
+
+    characters, count = ops.size(tokens.codes), ops.size(tokens.word)
+    return (
+        tokens._replace(
+            codes=ops.concat([tokens.codes] * times),
+            start=shifted(tokens.start, characters),
+            end=shifted(tokens.end, characters),
+            word=shifted(tokens.word, ops.size(tokens.words)),
+            words=ops.concat([tokens.words] * times),
+            text_start=shifted(tokens.text_start, characters),
+        ),
+        Sentences(shifted(sentences.first, count), ops.concat([sentences.length] * times)),
+        Abbreviations(*(shifted(edge, count) for edge in abbreviations)),
+    )
+
+
 def _located(ops: Ops, tokens: Tokens, spans: Spans, score: Array) -> Mentions:
-    order = ops.argsort(span_order(ops, spans))
+    order = ops.argsort(spans.label)  # two tasks may find the same span
+    order = ops.take(order, ops.argsort(ops.take(span_order(ops, spans), order)))
     first, last, label, score = (ops.take(part, order) for part in (*spans, score))
     start, end = ops.take(tokens.start, first), ops.take(tokens.end, last)
     text = containing(ops, tokens.text_start, start)

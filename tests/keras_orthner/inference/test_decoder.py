@@ -2,13 +2,14 @@
 
 import itertools
 import re
+from functools import cache
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from keras_orthner.inference.decoder import Decoder, Spans
-from keras_orthner.inference.packing import longest_first, pack
+from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.tags import tag_names
 from keras_orthner.inference.text.sentences import Sentences
 from keras_orthner.model.crf import IobesCRF
@@ -16,6 +17,7 @@ from keras_orthner.model.crf import IobesCRF
 NAMES = tag_names(["x", "y"])
 LENGTHS = [3, 1, 4, 2]
 FIRSTS = [0, 3, 4, 8]
+OTHER_SEED = 9
 VALID = re.compile(r"(O|S-.|B-(.)(I-\2)*E-\2)*")
 
 
@@ -24,7 +26,6 @@ class World:
 
     def __init__(self, ops, seed, spread=1.5):
         self.ops, self.sentences = ops, Sentences(*map(ops.constant, np.int32([FIRSTS, LENGTHS])))
-        self.packing = pack(ops, longest_first(ops, self.sentences))
         random, tags = np.random.default_rng(seed), len(NAMES)
 
         def draw(*shape):
@@ -34,8 +35,9 @@ class World:
         self.potentials = draw(sum(LENGTHS), tags)
         self.paths = [self._paths(first, n) for first, n in zip(FIRSTS, LENGTHS, strict=True)]
         parts = {"transitions": self.transitions, "first": self.first, "last": self.last}
-        parts |= {"kernel": np.eye(tags, dtype="float32"), "bias": np.zeros(tags, "float32")}
-        self.decoder = Decoder(ops, {f"crf_0_{name}": value for name, value in parts.items()}, 0)
+        parts["bias"] = np.zeros(tags, "float32")
+        self.weights = {f"crf_{seed}_{name}": value for name, value in parts.items()}
+        self.decoder = Decoder(ops, self.weights, [seed])
 
     def _paths(self, first, length):
         scores = {}
@@ -56,49 +58,65 @@ def world(request, ops):
     return World(ops, request.param)
 
 
+class Together:
+    """Two worlds as the tasks of one decoder, which takes the sentences in several groups."""
+
+    def __init__(self, world, patch, few_tags=0):
+        settings = {"_FEW_TAGS": few_tags, "_MOST_SENTENCES": 2, "_LONG_SENTENCE": 2}
+        for name, value in settings.items():
+            patch.setattr(f"keras_orthner.inference.decoder.{name}", value)
+        self.worlds = [world, _other_world()]
+        weights = world.weights | self.worlds[1].weights
+        self.decoder = Decoder(world.ops, weights, [*world.decoder.tasks, OTHER_SEED])
+        potentials = np.hstack([each.potentials for each in self.worlds])
+        self.inputs = world.ops.constant(potentials), world.sentences
+        self.paths = [paths for each in self.worlds for paths in each.paths]
+
+
+@cache
+def _other_world():
+    return World(numpy_ops, OTHER_SEED)
+
+
 @pytest.mark.parametrize("few_tags", [0, 9])
 def test_viterbi(world, monkeypatch, few_tags):
-    monkeypatch.setattr("keras_orthner.inference.decoder._FEW_TAGS", few_tags)
-    monkeypatch.setattr("keras_orthner.inference.decoder._NUMBERS_AT_ONCE", 250)
-    viterbi = world.decoder.viterbi
-    if world.ops.__name__.endswith("tensorflow_ops"):
-        viterbi = tf.function(viterbi, autograph=False)
-    tags = viterbi(world.potentials, world.packing)
-    assert np.array(tags).tolist() == list(itertools.chain(*world.best()))
+    both = Together(world, monkeypatch, few_tags)
+    tags = both.decoder.viterbi(*both.inputs)
+    assert np.array(tags).tolist() == [t for w in both.worlds for path in w.best() for t in path]
 
 
-def test_marginals(world):
-    messages = world.decoder.messages(world.potentials, world.packing)
+def test_marginals(world, monkeypatch):
+    both = Together(world, monkeypatch)
     for tag in range(len(NAMES)):
         wanted = [
             sum(p for path, p in paths.items() if path[token] == tag)
-            for paths, length in zip(world.paths, LENGTHS, strict=True)
+            for paths, length in zip(both.paths, 2 * LENGTHS, strict=True)
             for token in range(length)
         ]
-        found = world.decoder.marginal(messages, [tag] * sum(LENGTHS))
+        found = both.decoder.marginals(*both.inputs, world.ops.full([len(wanted)], tag))
         np.testing.assert_allclose(found, wanted, atol=1e-5)
 
 
-def test_the_probability_of_every_span(world):
-    spans, wanted = [], []
-    for sentence in (0, 1, 3):  # one has no span, and so is not computed
+def test_the_probability_of_every_span(world, monkeypatch):
+    both, spans, wanted = Together(world, monkeypatch), [], []
+    for task, sentence in ((0, 0), (0, 1), (1, 0), (1, 3)):  # one has no span, and is not computed
         edges = itertools.combinations_with_replacement(range(LENGTHS[sentence]), 2)
+        start = task * sum(LENGTHS) + FIRSTS[sentence]
         for (first, last), (label, name) in itertools.product(edges, enumerate("xy")):
             roles = "S" if first == last else "B" + "I" * (last - first - 1) + "E"
             tags = tuple(NAMES.index(f"{role}-{name}") for role in roles)
-            paths = world.paths[sentence].items()
+            paths = both.worlds[task].paths[sentence].items()
             wanted.append(sum(p for path, p in paths if path[first : last + 1] == tags))
-            spans.append((FIRSTS[sentence] + first, FIRSTS[sentence] + last, label))
+            spans.append((start + first, start + last, label))
     spans = Spans(*map(world.ops.constant, np.int32(spans).T))
-    found = world.decoder.probabilities(world.potentials, world.sentences, spans)
-    np.testing.assert_allclose(found, wanted, atol=1e-5)
+    np.testing.assert_allclose(both.decoder.probabilities(*both.inputs, spans), wanted, atol=1e-5)
 
 
 def test_extreme_scores_give_probabilities_and_no_nan(ops):
     world = World(ops, 0)
-    potentials = world.potentials * 500
+    potentials = ops.constant(world.potentials * 500)
     decoder = world.decoder
-    spans = decoder.spans(decoder.viterbi(potentials, world.packing))
+    spans = decoder.spans(decoder.viterbi(potentials, world.sentences))
     found = np.array(decoder.probabilities(potentials, world.sentences, spans))
     assert len(found)
     assert ((found >= 0) & (found <= 1)).all()

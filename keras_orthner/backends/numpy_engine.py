@@ -14,7 +14,7 @@ from keras_orthner.inference.text.cutting import tokenize_strings
 from keras_orthner.stored import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
 from keras_orthner.stored.model import TrainedModel
 
-# Part of each request holds the interpreter lock, so more would only add their caches.
+# Part of each request holds the interpreter lock, so more would only add memory.
 _MOST_IN_FLIGHT = 8
 
 
@@ -28,8 +28,7 @@ class NumpyBackend:
         self.in_flight = min(threads, _MOST_IN_FLIGHT)
         self._info, self._pipeline = model.info(), Pipeline(numpy_ops, model)
         self._labels = np.array([label.encode() for label in model.config.labels], object)
-        # A request takes a cache for itself, so there is no lock for a fork to leave held.
-        self._idle_caches: list[WordCache] = []
+        self._cache = self._empty_cache()
 
     def info(self) -> Mapping[str, Any]:
         return self._info
@@ -38,12 +37,8 @@ class NumpyBackend:
         pipeline, decoded = self._pipeline, list(map(_decoded, texts))
         strings = [*(text for text, _ in decoded), FILLER]
         tokens = tokenize_strings(pipeline.characters, pipeline.lookup.knows, strings)
-        try:
-            cache = self._idle_caches.pop()
-        except IndexError:
-            cache = WordCache(pipeline.project, pipeline.encoder.projection_width)
-        found = pipeline.mentions(tokens, cache.project)
-        self._idle_caches.append(cache)  # not after Ctrl-C, which may leave it half changed
+        with self._cache.request() as project:
+            found = pipeline.mentions(tokens, project)
 
         place = row_places(numpy_ops, found.count, found.count.max(initial=0)) - 1
         columns = {
@@ -56,7 +51,11 @@ class NumpyBackend:
         return {"status": np.array([status for _, status in decoded]), "count": found.count, **rows}
 
     def close(self) -> None:
-        self._idle_caches.clear()
+        self._cache = self._empty_cache()
+
+    def _empty_cache(self) -> WordCache:
+        pipeline = self._pipeline
+        return WordCache(pipeline.project, pipeline.encoder.projection_width, self.in_flight)
 
 
 def _decoded(payload: bytes) -> tuple[str, int]:

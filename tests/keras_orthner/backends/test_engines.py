@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,14 +14,16 @@ from export.signatures import Signatures
 from keras_orthner import OrthnerError, Tagger
 from keras_orthner.backends import word_cache
 from keras_orthner.backends.numpy_engine import NumpyBackend
+from keras_orthner.inference.scores import Calibration
 from keras_orthner.inference.text.tables import text_rules
-from keras_orthner.settings import ARCHITECTURES
+from keras_orthner.settings import ARCHITECTURES, Task
 from tests.models import TASKS, random_model
 
 PIECES = [
     *["gout", "Aspirin", "BRCA1", "AS", "(AS)", "asth-\nma", "in-\ncells", "Fig", "i.v", "p53"],
     *[" ", " ", " ", ". ", ".", "(", ")", "\n", "\r\n", "\u2029", "\u200b", "\x00", "-", "\u2013"],
     *["\ufb03", "\u0130", "e\u0301", "\u00ad", "\U0001d6fd", "\U000e0041", "\u57fa", "\u03a3"],
+    "\U0001fffe",
 ]
 TEXTS = st.one_of(
     st.text(st.characters(codec="utf-8"), max_size=30).map(str.encode),
@@ -28,13 +31,14 @@ TEXTS = st.one_of(
     st.binary(max_size=4),
 )
 MODELS = [*((name, 2) for name in ARCHITECTURES), ("orth-cnn-bilstm", 1)]
+ALIKE = (Task("diseases", ("Disease",)), Task("genes", ("Gene",)))  # they are decoded together
 
 
 @pytest.fixture(scope="module", params=MODELS, ids=str)
 def engines(request):
     architecture, rules = request.param
     options = {"document_rules": True, "text_rules": text_rules(rules)}
-    model = random_model(architecture, TASKS[:1], seed=5, **options)[1]
+    model = random_model(architecture, ALIKE if rules == 1 else TASKS[:1], seed=5, **options)[1]
     graph = tf.function(Signatures(model).mentions, [tf.TensorSpec([None], tf.string)], False)
     # As for an export. It would take most of this file's time.
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
@@ -68,10 +72,49 @@ def test_a_cache_that_is_too_small_changes_no_answer(monkeypatch):
     model = random_model(seed=3, document_rules=True)[1]
     texts = [" ".join(f"gout{n % 23}" for n in range(i, i + i % 13)).encode() for i in range(40)]
     wanted = [mentions(NumpyBackend(model, 1).predict([text])) for text in texts[::3]]
-    monkeypatch.setattr(word_cache, "_BYTES", 10 * 4 * 8 * model.config.sizes.units)
+    monkeypatch.setattr(word_cache, "_BYTES", 5 * 4 * 8 * model.config.sizes.units)
     small = NumpyBackend(model, 1)
     found = [mentions(small.predict([text])) for text in texts][::3]
     assert any(wanted) and found == [pytest.approx(each, abs=1e-4) for each in wanted]
+
+
+def test_each_task_finds_what_it_finds_alone():
+    tasks = (Task("cells", ("CellLine", "Species")), *ALIKE, Task("drugs", ("Chemical",)))
+    lines = tuple(Calibration(1 + n / 4, n / 3) for n in range(len(tasks)))
+    model = random_model(tasks=tasks, seed=2, document_rules=True, calibrations=lines)[1]
+    random = np.random.default_rng(0)
+    words = ["gout", "and", "asthma", "Aspirin", "eased (EA)", "EA", "cells.", "BRCA1", "in"]
+    texts = [" ".join(random.choice(words, 60)).encode() for _ in range(6)]
+    wanted = {}
+    for index, task in enumerate(tasks):
+        own = {
+            name.replace(f"crf_{index}", "crf_0"): value
+            for name, value in model.weights.items()
+            if name.startswith(f"crf_{index}")
+        }
+        config = replace(model.config, tasks=(task,))
+        alone = replace(
+            model, config=config, weights=model.weights | own, calibrations=(lines[index],)
+        )
+        found = mentions(NumpyBackend(alone, 1).predict(texts))
+        assert found
+        wanted |= found
+    found = mentions(NumpyBackend(model, 1).predict(texts))
+    assert found == pytest.approx(wanted, abs=1e-4)
+    assert list(found) == sorted(wanted, key=lambda mention: mention[:3])  # ties go by task
+
+
+def test_its_batch_changes_no_bit_of_an_answer():
+    backend, random = Tagger.load()._backend, np.random.default_rng(0)
+    words = "Aspirin eased gout in BRCA1 carriers and mice with type 2 diabetes".split()  # noqa: SIM905
+    texts = [" ".join(random.choice(words, n)).encode() for n in random.geometric(0.05, 200)]
+    together = mentions(backend.predict(texts))
+    alone = {
+        (row, *mention[1:]): score
+        for row in range(0, len(texts), 10)
+        for mention, score in mentions(backend.predict([texts[row]])).items()
+    }
+    assert alone and alone == {key: score for key, score in together.items() if key[0] % 10 == 0}
 
 
 def test_what_was_tagged_before_changes_no_bit_of_an_answer():

@@ -24,6 +24,7 @@ from keras_orthner.linking.tables import (
     table_path,
 )
 from train.linking.counting import examples_of, learn_counts
+from train.linking.embedding import learn_vectors
 from train.linking.fitting import counted_from, fit_rankers
 from train.linking.sources import load_sources
 
@@ -53,6 +54,9 @@ def _learn(data: Path, learnt: Learnt) -> None:
         table, gold = table_path(tables, name), train[label]
         rows = list(read_vocabulary(table, name))
         counts = learn_counts(gold + dev[label], silver[label], rows, retired, orthologues)
+        if label == "Disease":  # no gold name teaches the vectors, so the folds can share them
+            named = [row[:2] for row in rows] + [(u.id, u.name) for u in counts.usages if u.silver]
+            counts = counts._replace(vectors=learn_vectors(named))
         learnt.write_counts(label, counts)
         say(f"{label}: {len(counts.usages):,} usages of {len(counts.concepts):,} concepts.")
         learnt.write_index(label, index_alone(label, counts))

@@ -30,6 +30,8 @@ def find_definitions(document: Document) -> dict[str, str]:
         mention = ending.get(end)
         if mention and labels.get(short) == mention.label and _abbreviates(short, mention.text):
             long = mention.text
+            if long[0].lower() not in short.lower():  # "chronic heart failure (HF)"
+                long = _long_form(short, long) or long
         elif short.islower() and len(short) > 4:
             continue
         else:
@@ -42,14 +44,22 @@ def find_definitions(document: Document) -> dict[str, str]:
 
 
 def find_hint(short: str, names: Iterable[str]) -> str:
-    """The first of these longer names from which an undefined short form could be made."""
-    letters = short.removesuffix("s").lower().replace("-", "")
+    """The longer name from which an undefined short form could best be made."""
+    letters, hints = _letters(short), []
     for name in names:
         if len(name) > len(short) + 2 and name[:1].lower() == letters[:1] and short not in name:
             rest = iter(name.lower())
             if all(letter in rest for letter in letters):
-                return name
-    return ""
+                hints.append(name)
+    return min(hints, key=lambda name: not are_initials(short, name), default="")
+
+
+def are_initials(short: str, long: str) -> bool:
+    return _letters(short) == "".join(word[0] for word in long.lower().replace("-", " ").split())
+
+
+def _letters(short: str) -> str:
+    return short.removesuffix("s").lower().replace("-", "")
 
 
 def _abbreviates(short: str, mention: str) -> bool:

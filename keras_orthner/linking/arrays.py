@@ -27,6 +27,12 @@ def places_in_runs(values: np.ndarray) -> np.ndarray:
     return np.arange(len(values)) - (np.cumsum(counts) - counts)[values]
 
 
+def best_first(owners: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The order by owner, and then from the largest share, which is at most 1, to the smallest."""
+    # Rounded, so that the last bits, which vary with the batch, never break a tie.
+    return np.argsort((owners << 32) - (shares * 2**30).round().astype(np.int64), kind="stable")
+
+
 def find(haystack: np.ndarray, needles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A valid position in the sorted haystack for each needle, and whether the needle is there."""
     places = np.minimum(np.searchsorted(haystack, needles), len(haystack) - 1)
@@ -51,4 +57,4 @@ def pack_strings(name: str, strings: Iterable[str]) -> dict[str, np.ndarray]:
 def unpack_strings(arrays: Arrays, name: str, numbers: np.ndarray) -> list[str]:
     content, edges = arrays[name].data, arrays[f"{name}_edges"]
     spans = zip(edges[numbers].tolist(), edges[numbers + 1].tolist(), strict=True)
-    return [str(content[start:end], "utf-8") for start, end in spans]
+    return [content[start:end].tobytes().decode() for start, end in spans]

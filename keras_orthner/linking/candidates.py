@@ -9,7 +9,14 @@ import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 from rapidfuzz.process import cpdist
 
-from keras_orthner.linking.arrays import Arrays, largest, places_in_runs, spread, unpack_strings
+from keras_orthner.linking.arrays import (
+    Arrays,
+    best_first,
+    largest,
+    places_in_runs,
+    spread,
+    unpack_strings,
+)
 from keras_orthner.linking.index import (
     ALIAS,
     HUMAN,
@@ -22,12 +29,14 @@ from keras_orthner.linking.index import (
     SYNONYM,
     UNLISTED,
 )
+from keras_orthner.linking.meanings import closeness
 from keras_orthner.linking.names import checksums, folded, hashed, key_of, words_of
 from keras_orthner.linking.ranker import Choices, choices_of
 from keras_orthner.linking.search import Matches, search
+from keras_orthner.linking.terms import Terms
 
-_GROUPS_FROM_A_SEARCH = 8
-_LIKENESSES = 18  # the features that `_alike` gives
+_GROUPS_FROM_A_SEARCH = 12
+_LIKENESSES = 19  # the features that `_alike` gives
 _PRIORS = ("gold", "silver", "names")
 # What can be cut from a name that is not known as it stands, in the order to try.
 _TRIMMINGS = {
@@ -37,7 +46,10 @@ _TRIMMINGS = {
             r"(?i)\b(?:proteins?|genes?|mrna|human|mouse|murine|rat|phospho|subunit)\b|\(.*\)|\+",
             r"^(?:p-|[hmrp]|rh|pro-?|sh|si)(?=[A-Z])|^[Pp]ro-?",
         ),
-        "Chemical": (r"(?i)^\W*(?:[dl]l?|[rs]|\d+[a-z]?)[\])]*-|^\([-+/ ]+\)-|^[\[(]\d+\w?[\])]",),
+        "Chemical": (
+            r"(?i)^\W*(?:[dl]l?|[rs]|\d+[a-z]?)[\])]*-|^\([-+/ ]+\)-|^[\[(]\d+\w?[\])]",
+            r"(?<=\d),(?=\d{3}\b)",
+        ),
         "Species": (r"(?<=\s)(\S+)$", r"(?<=\s)(\S+)\s*$"),
         "CellLine": (r"(?i)\b(?:cells?|lines?)\b",),
     }.items()
@@ -82,7 +94,7 @@ def find_candidates(label: str, index: Arrays, names: Sequence[str]) -> tuple[Ch
         pairs.group,
         *_row_features(index, names, pairs, name, row, trimmed),
         *alike,
-        *(values - pairs.best_of_name(values) for values in (*alike[:3], *priors)),
+        *(values - pairs.best_of_name(values) for values in (*alike[:4], *priors)),
         *priors,
         *(classes == each for each in (MAIN, OMIM, SEVERAL, UNLISTED)),
         *np.log1p(np.array(shapes, float))[pairs.name].T,
@@ -92,7 +104,7 @@ def find_candidates(label: str, index: Arrays, names: Sequence[str]) -> tuple[Ch
 
 def _is_searched(label: str, name: str, words: Sequence[str]) -> bool:
     if label == "Gene":
-        return len(name) > 8 and bool(words)
+        return len(name) > 8 and " " in name and bool(words)
     return label in ("Disease", "Chemical") and bool(words)
 
 
@@ -159,26 +171,28 @@ def _alike(
     if not sought or not len(index["term"]):
         return np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((_LIKENESSES, 0))
     queries = [words[number] for number in sought]
-    found = search(index, queries)
+    terms = Terms.of(queries)
+    found = search(index, queries, terms)
     kind, gold, silver = (index[f"entry_{x}"][found.entry] for x in ("kind", "gold", "silver"))
     live = (kind | gold | silver) > 0
     found = Matches(*(column[live] for column in found))
     kind, gold, silver = kind[live], gold[live], silver[live]
     cosine = np.sqrt(found.of_query * found.of_entry)
     pairs = _Pairs(found.query, index["entry_group"][found.entry])
-    order = np.lexsort((-cosine, pairs.of))
+    order = best_first(pairs.of, cosine)
     best = order[places_in_runs(pairs.of[order]) == 0]
-    kept = np.lexsort((-cosine[best], pairs.name))
+    kept = best_first(pairs.name, cosine[best])
     kept = kept[places_in_runs(pairs.name[kept]) < _GROUPS_FROM_A_SEARCH]
-    best = best[kept]
+    best, query, group = best[kept], pairs.name[kept], pairs.group[kept]
 
     joined = [" ".join(query) for query in queries]
-    ours = [joined[number] for number in found.query[best].tolist()]
+    ours = [joined[number] for number in query.tolist()]
     theirs = unpack_strings(index, "entry_text", found.entry[best])
     edits = cpdist(ours, theirs, scorer=Levenshtein.distance, score_cutoff=3)
     sources = (kind != LEARNT, gold > 0, kind == PREFERRED)
     features = [
         cosine[best],
+        closeness(index, terms, query, group) if "vector" in index else np.zeros(len(best)),
         cpdist(ours, theirs, scorer=Indel.normalized_similarity),
         np.log1p(np.bincount(pairs.of, cosine**4 * (1 + np.log1p(gold + 0.3 * silver))))[kept],
         *(largest(pairs.of, cosine * source, pairs.size)[kept] for source in sources),
@@ -191,4 +205,4 @@ def _alike(
         np.log1p(silver[best]),
         np.ones(len(best)),
     ]
-    return np.array(sought)[pairs.name[kept]], pairs.group[kept], np.array(features, float)
+    return np.array(sought)[query], group, np.array(features, float)

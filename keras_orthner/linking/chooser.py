@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from keras_orthner.documents import Concept
-from keras_orthner.linking.arrays import Arrays, places_in_runs, unpack_strings
+from keras_orthner.linking.abbreviations import are_initials
+from keras_orthner.linking.arrays import Arrays, best_first, places_in_runs, unpack_strings
 from keras_orthner.linking.candidates import find_candidates
 from keras_orthner.linking.composites import readings_of
 from keras_orthner.linking.context import KEPT, RANKING, weigh_context
@@ -18,7 +19,7 @@ from keras_orthner.linking.ranker import Choices, Ranker
 from keras_orthner.linking.species import weigh_species
 
 _REMEMBERED_NAMES = 100_000
-_NAMES_AT_ONCE = 300
+_NAMES_AT_ONCE = 1_000
 _SURE_PART = 0.4
 _SURE_ENOUGH = 0.8  # among readings this sure, the first is taken
 _NOTHING = np.array([([-1] * KEPT, [0] * KEPT, False, False)], RANKING).tobytes()
@@ -30,6 +31,7 @@ Asked = tuple[int, Question]
 
 class _Name(NamedTuple):
     ranking: bytes  # one RANKING, as joining bytes is the quickest way to an array
+    group: int
     best: float
     known: bool
 
@@ -67,11 +69,7 @@ class Chooser:
         for part, n, p in zip(
             answered.tolist(), numbers.tolist(), score.round(3).tolist(), strict=True
         ):
-            if JOINER in ids[n]:
-                pairs = zip(ids[n].split(JOINER), names[n].split("\t"), strict=True)
-                found = tuple(Concept(id, name, p) for id, name in pairs)
-            else:
-                found = (Concept(ids[n], names[n], p),)
+            found = _concepts(ids[n], names[n], p)
             if earlier := answers[origins[part]]:
                 found = earlier + tuple(c for c in found if all(c.id != e.id for e in earlier))
             answers[origins[part]] = found
@@ -88,7 +86,8 @@ class Chooser:
         readings = {name: readings_of(name) for name in new if not whole[name].is_settled}
         ranked = self._ranked({p for all in readings.values() for parts in all for p in parts})
         for name in new:
-            splits[name] = _best_reading(whole[name], readings.get(name, ()), ranked)
+            its = readings.get(name)
+            splits[name] = _best_reading(whole[name], its, ranked) if its else ()
         origins, parts = [], []
         for number, each in enumerate(asked):
             if split := splits[each[1].name]:
@@ -106,11 +105,14 @@ class Chooser:
         documents, questions = zip(*asked, strict=True)
         _, *columns = zip(*questions, strict=True)
         ranked = self._ranked(set().union(*columns))
-        rankings = (
+        names, shorts, hints = (
             np.frombuffer(b"".join([ranked[name].ranking for name in column]), RANKING)
             for column in columns
         )
-        return weigh_context(np.array(documents), *rankings, short_is_name=self.short_is_name)
+        initials = np.array([bool(q.hint) and are_initials(q.name, q.hint) for q in questions])
+        return weigh_context(
+            np.array(documents), names, shorts, hints, initials, short_is_name=self.short_is_name
+        )
 
     def species(self, texts: Sequence[str], asked: Sequence[Asked], groups: np.ndarray) -> Choices:
         documents = np.array([document for document, _ in asked])
@@ -123,7 +125,7 @@ class Chooser:
     def _ranked(self, names: Collection[str]) -> dict[str, _Name]:
         """A dictionary with at least these names."""
         memory = self._memory[0]
-        memory.setdefault("", _Name(_NOTHING, 0, False))
+        memory.setdefault("", _Name(_NOTHING, -1, 0, False))
         new = [name for name in names if name not in memory]
         for start in range(0, len(new), _NAMES_AT_ONCE):
             batch = new[start : start + _NAMES_AT_ONCE]
@@ -141,7 +143,8 @@ class Chooser:
         rankings["known"] = known
         rankings["is_short"] = [len(name) < 6 and not name.islower() for name in names]
         records = rankings.view(f"V{RANKING.itemsize}").tolist()
-        return map(_Name, records, rankings["probability"][:, 0].tolist(), known.tolist())
+        groups, best = (rankings[field][:, 0].tolist() for field in ("group", "probability"))
+        return map(_Name, records, groups, best, known.tolist())
 
 
 def best_of(choices: Choices, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -151,19 +154,27 @@ def best_of(choices: Choices, probability: np.ndarray) -> tuple[np.ndarray, np.n
     return choices.question[best], choices.candidate[best], probability[best]
 
 
+def _concepts(id: str, name: str, score: float) -> tuple[Concept, ...]:
+    if JOINER not in id:
+        return (Concept(id, name, score),)
+    pairs = zip(id.split(JOINER), name.split("\t"), strict=True)
+    return tuple(Concept(*pair, score) for pair in pairs)
+
+
 def _in_order(choices: Choices, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    # Rounded, so that the last bits, which vary with the batch, never break a tie.
-    order = np.lexsort((-probability.round(9), choices.question))
+    order = best_first(choices.question, probability)
     return order, places_in_runs(choices.question[order])
 
 
 def _best_reading(
     whole: _Name, readings: Iterable[Sequence[str]], ranked: Mapping[str, _Name]
 ) -> Sequence[str]:
-    """The parts, if they are surer than the whole name."""
+    """The parts, if they are about as sure as the whole name, or it was taken for one of them."""
 
     def sureness(parts: Sequence[str]) -> float:
         return min(ranked[part].best for part in parts)
 
-    best = max(readings, key=lambda parts: min(sureness(parts), _SURE_ENOUGH), default=())
-    return best if best and sureness(best) > max(_SURE_PART, whole.best - 0.3) else ()
+    best = max(readings, key=lambda parts: min(sureness(parts), _SURE_ENOUGH))
+    groups = {ranked[part].group for part in best}
+    rival = 0 if len(groups) > 1 and whole.group in groups else whole.best - 0.3
+    return best if sureness(best) > max(_SURE_PART, rival) else ()

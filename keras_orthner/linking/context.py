@@ -18,11 +18,13 @@ def weigh_context(
     names: np.ndarray,
     shorts: np.ndarray,
     hints: np.ndarray,
+    initials: np.ndarray,
     *,
     short_is_name: bool,
 ) -> Choices:
     """Each question has its document's number, and rankings of its name, short form and hint.
 
+    `initials` says whether the name is made of its hint's initials.
     A short form only backs the long form's candidates, unless it is a name in its own right,
     as a gene's symbol is.
     """
@@ -51,6 +53,7 @@ def weigh_context(
         hinted,
         hinted * doubt,
         hinted * names["is_short"][question],
+        hinted * initials[question],
         np.minimum(others, 1),
         np.minimum(others, 1) * doubt,
         np.log1p(others),

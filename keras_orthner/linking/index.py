@@ -14,11 +14,12 @@ import numpy as np
 
 from keras_orthner.linking.arrays import Arrays, edges_of, largest, pack_strings
 from keras_orthner.linking.learnt import JOINER, Counts, Known
+from keras_orthner.linking.meanings import group_meanings
 from keras_orthner.linking.names import checksums, folded, hashed, key_of, words_of
 from keras_orthner.linking.search import index_entries
 from keras_orthner.linking.tables import Row
 
-FORMAT = 1
+FORMAT = 2
 LEARNT, RELATED, ALIAS, SYNONYM, PREFERRED = range(5)
 _KINDS = {
     "preferred": PREFERRED,
@@ -32,6 +33,7 @@ _KINDS = {
 OTHER, MAIN, OMIM, SEVERAL, UNLISTED = range(5)
 HUMAN = 9606
 _LONGEST_SEARCHED_CHEMICAL = 40
+_SEARCH_DEPTHS = {"Disease": 64, "Chemical": 200, "Gene": 32}
 
 
 def build_index(
@@ -67,13 +69,19 @@ def build_index(
     index = _concept_arrays(ordered, concepts, families, unlisted)
     numbers = {id: number for number, id in enumerate(ordered)}
     concept = np.array([numbers[id] for id in ids], np.int32)
-    index |= _row_arrays(label, index, names, concept, np.array(kinds, np.uint8))
+    rows, texts = _row_arrays(label, index, names, concept, np.array(kinds, np.uint8))
+    index |= rows
     current = {**counts.successors, **successors}
     current = {old: moved.get(new, new) for old, new in current.items()} | moved
     current = {old: new for old, new in current.items() if new in concepts and old not in concepts}
     index |= pack_strings("retired", current) | pack_strings("successor", current.values())
     gold, silver = np.array([usage[2:] for usage in counts.usages], np.int32).reshape(-1, 2).T
-    return index | count_arrays(index, gold, silver)
+    index |= count_arrays(index, gold, silver)
+    fame = np.add(index["group_class"] == MAIN, index["group_silver"] > 0, dtype=int)
+    index |= index_entries(texts, fame[index["entry_group"]], _SEARCH_DEPTHS.get(label, 0))
+    if counts.vectors:
+        index |= _meaning_arrays(index, texts, counts.vectors)
+    return index
 
 
 def index_alone(label: str, counts: Counts) -> dict[str, np.ndarray]:
@@ -97,6 +105,15 @@ def count_arrays(index: Arrays, gold: np.ndarray, silver: np.ndarray) -> dict[st
             totals = np.bincount(owners[owners >= 0], counts[owners >= 0], size)
             arrays[f"{part}_{source}"] = np.minimum(totals, 2**16 - 1).astype(np.uint16)
     return arrays
+
+
+def _meaning_arrays(index: Arrays, texts: list[str], vectors: Arrays) -> dict[str, np.ndarray]:
+    """Names known only from gold documents have no say, as training could not hold them out."""
+    entries = np.flatnonzero(index["entry_kind"] | index["entry_silver"])
+    names, group = [texts[entry] for entry in entries.tolist()], index["entry_group"][entries]
+    weight = 1 + np.log1p(index["entry_silver"][entries])
+    meanings = group_meanings(vectors, names, group, weight, len(index["group_class"]))
+    return {**vectors, "group_meaning": meanings}
 
 
 def _moved(
@@ -160,11 +177,13 @@ def _concept_arrays(
 
 def _row_arrays(
     label: str, index: Arrays, names: list[str], concept: np.ndarray, kind: np.ndarray
-) -> dict[str, np.ndarray]:
+) -> tuple[dict[str, np.ndarray], list[str]]:
+    """With the text of each entry."""
     group = index["concept_group"][concept]
     searched = np.full(len(names), label == "Disease")
-    if label == "Chemical":  # long systematic names that look alike are different compounds
+    if label == "Chemical":  # obscure compounds with long names that look alike are different
         searched[:] = [len(n) <= _LONGEST_SEARCHED_CHEMICAL and "protein, " not in n for n in names]
+        searched |= index["group_class"][group] == MAIN
     elif label == "Gene":  # symbols that look alike are different genes
         searched = (index["concept_taxon"][concept] == HUMAN) | (kind == LEARNT)
         searched &= np.array([" " in name for name in names], bool)
@@ -183,7 +202,7 @@ def _row_arrays(
     key, row_entry = hashed(keys), np.array(entry, np.int32)
     order = np.argsort(key, kind="stable")
     found = row_entry >= 0
-    return {
+    arrays = {
         "row_key": key[order],
         "row_spelling": checksums(names)[order],
         "row_folded": checksums(map(folded, names))[order],
@@ -196,5 +215,5 @@ def _row_arrays(
         ),
         "entry_group": np.array([its_group for _, its_group in entries], np.int32),
         "entry_kind": largest(row_entry[found], kind[found], len(entries)).astype(np.uint8),
-        **index_entries(texts),
     }
+    return arrays, texts

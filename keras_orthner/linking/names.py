@@ -18,7 +18,7 @@ import numpy as np
 _GREEK = {"alpha": "a", "beta": "b", "gamma": "g", "delta": "d", "epsilon": "e", "kappa": "k"}
 _GREEK_NAME = re.compile("|".join(_GREEK))
 _ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
-_EMPTY = frozenset({"of", "the", "in", "to", "with", "and", "type"})
+_EMPTY = frozenset({"of", "the", "in", "to", "with", "type"})
 _WORD = re.compile(r"[^\W\d_]+|\d+|\+(?!\w)")
 _PLURALS = (("ies", "y"), ("oses", "osi"), ("stases", "stasi"), ("sses", "ss"), ("uses", "us"))
 _SHORTEST_INFLECTED = 5

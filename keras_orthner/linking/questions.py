@@ -30,11 +30,16 @@ def questions_of(document: Document) -> dict[tuple[str, str], Question]:
     """A question for each distinct label and text among the mentions."""
     definitions = find_definitions(document)
     shorts = {long: short for short, long in definitions.items()}
-    names = {}
-    for mention in dict.fromkeys([entity[2:4] for entity in document.entities]):
-        label, name = mention
-        if len(name) <= LONGEST_NAME:
-            names[mention] = _spelt_out(name, definitions) if definitions else name
+    names = {
+        (label, name): name
+        for _, _, label, name, _ in document.entities
+        if len(name) <= LONGEST_NAME
+    }
+    for mention, name in names.items() if definitions else ():
+        for short in definitions:
+            if short in name:
+                names[mention] = _spelt_out(name, definitions)
+                break
     beside = _appositions(document)
     questions = {}
     for mention, name in names.items():
@@ -43,7 +48,7 @@ def questions_of(document: Document) -> dict[tuple[str, str], Question]:
         if label == "Species" and (match := _SHORT_GENUS.fullmatch(name)):
             name = _with_genus(match[1], match[2], document.text) or name
         elif not short:
-            hint = names.get(beside.get(mention, mention), name)
+            hint = names.get(beside[mention], name) if mention in beside else name
             if hint == name and len(name) <= _LONGEST_SHORT_FORM and not name[1:].islower():
                 others = islice(names.items(), _MOST_HINTS)
                 hint = find_hint(name, [other for (its, _), other in others if its == mention[0]])
@@ -55,7 +60,12 @@ def _appositions(document: Document) -> dict[tuple[str, str], tuple[str, str]]:
     """Each way round, the mentions of one label in such as "amrubicin (SM-5887)"."""
     beside = {}
     for one, other in pairwise(document.entities):
-        if other[0] - one[1] == 2 and document.text[one[1] + 1] == "(" and one[2] == other[2]:
+        if (
+            other[0] - one[1] == 2
+            and one[2] == other[2]
+            and document.text[one[1] + 1] == "("
+            and not document.text.startswith(("/", "+", "-"), other[1])  # one part of a mixture
+        ):
             beside[one[2:4]], beside[other[2:4]] = other[2:4], one[2:4]
     return beside
 
@@ -63,11 +73,6 @@ def _appositions(document: Document) -> dict[tuple[str, str], tuple[str, str]]:
 def _spelt_out(name: str, definitions: dict[str, str]) -> str:
     if long := definitions.get(name) or definitions.get(name.removesuffix("s")):
         return long
-    for short in definitions:
-        if short in name:
-            break
-    else:
-        return name
 
     def replacement(match: re.Match[str]) -> str:
         if match[1] in definitions:  # "von Hippel-Lindau (VHL) disease"

@@ -8,6 +8,9 @@ import numpy as np
 
 from keras_orthner.linking.arrays import largest
 
+# With more, NumPy's BLAS starts threads, which then spin on the cores that the tagger needs.
+_ROWS_AT_ONCE = 100
+
 
 class Choices(NamedTuple):
     """Candidates, in the order of the questions that they answer, and their features."""
@@ -25,9 +28,12 @@ class Ranker(NamedTuple):
 
     def probabilities(self, choices: Choices) -> np.ndarray:
         """Those of a question add up to less than 1: the rest is that none is right."""
-        features = choices.features
-        logits = np.maximum(features @ self.hidden + self.bias, 0) @ self.output
-        return softmax_with_none(choices.question, logits + features @ self.direct)
+        features, logits = choices.features, np.empty(len(choices.features))
+        for start in range(0, len(features), _ROWS_AT_ONCE):
+            rows = features[start : start + _ROWS_AT_ONCE]
+            hidden = np.maximum(rows @ self.hidden + self.bias, 0)
+            logits[start : start + _ROWS_AT_ONCE] = hidden @ self.output + rows @ self.direct
+        return softmax_with_none(choices.question, logits)
 
 
 def softmax_with_none(question: np.ndarray, logits: np.ndarray) -> np.ndarray:

@@ -1,13 +1,9 @@
-"""Finds the names most like a query: cosine over words, and their ends and consonants."""
+"""Finds the names most like a query: cosine over terms, as products of sparse matrices."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple
-from zlib import crc32
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -19,15 +15,14 @@ from keras_orthner.linking.arrays import (
     places_in_runs,
     spread,
 )
+from keras_orthner.linking.terms import MARKER, WORD, Terms, matrix, word_terms
 
-# A term lists only its shortest names. A longer one that is a good match has a rarer term too.
-_NAMES_FOR_A_TERM = 64
-_NAMES_FOR_A_QUERY = 20
-# A term's two lowest bits say what it is.
-_WORD, _MARKER, _PART = range(3)
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_NAMES_FOR_A_QUERY = 24
+_BONUS_FOR_FAME = 0.15
 _TERM_WEIGHTS = np.array([1.0, 1.0, 0.5])
-_ENTRY_BITS, _SCORE_BITS = 24, 20
-_OFTEN_MISSPELT = re.compile(r"(?<=.)[aeiouyh]|(.)(?=\1)")
 
 
 class Matches(NamedTuple):
@@ -37,110 +32,84 @@ class Matches(NamedTuple):
     entry: np.ndarray
     of_query: np.ndarray
     of_entry: np.ndarray
-    markers_missed: np.ndarray  # numbers and single letters, as in "hepatitis B"
+    markers_missed: np.ndarray
     markers_added: np.ndarray
     last_word: np.ndarray
     unknown_words: np.ndarray
 
 
-def index_entries(entries: Sequence[str]) -> dict[str, np.ndarray]:
-    """The arrays that `search` needs. An entry is a name's words, joined by spaces."""
-    owners, hashes = _terms_of([entry.split() for entry in entries])
-    terms, numbers, counts = np.unique(hashes, return_inverse=True, return_counts=True)
-    weights = np.log1p(len(entries) / counts) ** 2 * _TERM_WEIGHTS[terms & 3]
-    totals = np.bincount(owners, weights[numbers], len(entries))
-    order = np.lexsort((totals[owners], numbers))
-    order = order[places_in_runs(numbers[order]) < _NAMES_FOR_A_TERM]
+def index_entries(entries: Sequence[str], fame: np.ndarray, depth: int) -> dict[str, np.ndarray]:
+    """The arrays that `search` needs. An entry is a name's words, joined by spaces.
+
+    A term lists only `depth` entries, the shortest and most famous. Another one that is a good
+    match has a rarer term too.
+    """
+    terms = Terms.of([entry.split() for entry in entries])
+    hashes, column, counts = np.unique(terms.hash, return_inverse=True, return_counts=True)
+    weights = _weights(hashes, len(entries) / counts)
+    totals = terms.total(weights[column])
+    values = ((1 + _BONUS_FOR_FAME * fame) / np.sqrt(1 + totals)).astype(np.float32)
+    order = np.lexsort((-values[terms.owner], column))
+    listed = terms.owner[order[places_in_runs(column[order]) < depth]]
     return {
-        "term": terms.astype(np.uint32),
+        "term": hashes,
         "term_weight": weights.astype(np.float32),
-        "term_entries": owners[order].astype(np.int32),
-        "term_entries_edges": edges_of(np.minimum(counts, _NAMES_FOR_A_TERM)),
-        "entry_terms": hashes.astype(np.uint32),
-        "entry_terms_edges": edges_of(np.bincount(owners, minlength=len(entries))),
+        "term_entries": listed.astype(np.int32),
+        "term_entries_value": values[listed],
+        "term_entries_edges": edges_of(np.minimum(counts, depth)),
+        "entry_terms": column.astype(np.int32),
+        "entry_terms_value": np.ones(len(column), bool),
+        "entry_terms_edges": edges_of(np.bincount(terms.owner, minlength=len(entries))),
         "entry_weight": totals.astype(np.float32),
+        "entry_markers": terms.total(terms.hash & 3 == MARKER).astype(np.uint8),
         **pack_strings("entry_text", entries),
     }
 
 
-def search(index: Arrays, queries: Sequence[Sequence[str]]) -> Matches:
-    """The best entries for each query, which is a list of words."""
-    size = len(queries)
-    owners, hashes = _terms_of(queries)
-    pairs = np.sort(owners << 32 | hashes)
-    hashes = pairs.astype(np.uint32)
-    terms, known = find(index["term"], hashes)
-    rarest = np.log1p(len(index["entry_weight"])) ** 2 * _TERM_WEIGHTS[hashes & 3]
-    weights = np.where(known, index["term_weight"][terms], rarest)
-    totals = np.bincount(owners, weights, size)
+def search(index: Arrays, queries: Sequence[Sequence[str]], terms: Terms) -> Matches:
+    """The best entries for each query, which is a list of words with these terms."""
+    entries = len(index["entry_weight"])
+    column, known = find(index["term"], terms.hash)
+    weights = np.where(known, index["term_weight"][column], _weights(terms.hash, entries))
+    edges = edges_of(terms.total(known))
+    ours = matrix(weights[known].astype(np.float32), column[known], edges, len(index["term"]))
+    query, entry = _best(ours @ _stored(index, "term_entries", entries))
 
-    shares = weights / totals[owners]
-    query, entry = _shortlist(index, owners[known], terms[known], shares[known])
-
-    edges = index["entry_terms_edges"]
-    match, places = spread(edges[entry], edges[entry + 1])
-    theirs = index["entry_terms"][places]
-    at, shared = find(pairs, query[match] << 32 | theirs)
-    last_words = np.array([_word_terms(words[-1])[0] for words in queries], np.uint32)
-
-    def summed(values: np.ndarray) -> np.ndarray:
-        return np.bincount(match, values, len(entry))
-
-    common = summed(weights[at] * shared)
-    is_marker = theirs & 3 == _MARKER
-    markers = np.bincount(owners, hashes & 3 == _MARKER, size)
+    theirs = _stored(index, "entry_terms", len(index["term"]))
+    shared = ours[query].multiply(theirs[entry]).tocoo()
+    hashes = index["term"][shared.col]
+    last_words = np.array([word_terms(words[-1])[0] for words in queries], np.uint32)
+    common, markers, last_word = (
+        np.bincount(shared.row, values, len(entry))
+        for values in (shared.data, hashes & 3 == MARKER, hashes == last_words[query][shared.row])
+    )
     return Matches(
         query,
         entry,
-        common / totals[query],
+        common / terms.total(weights)[query],
         common / index["entry_weight"][entry],
-        markers[query] - summed(is_marker & shared),
-        summed(is_marker & ~shared),
-        summed(theirs == last_words[query[match]]),
-        np.bincount(owners, ~known & (hashes & 3 == _WORD), size)[query],
+        terms.total(terms.hash & 3 == MARKER)[query] - markers,
+        index["entry_markers"][entry] - markers,
+        last_word,
+        terms.total(~known & (terms.hash & 3 == WORD))[query],
     )
 
 
-def _shortlist(
-    index: Arrays, owners: np.ndarray, terms: np.ndarray, shares: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Packs each triple into one integer, as sorting values is far quicker than sorting places."""
-    edges, most = index["term_entries_edges"], (1 << _SCORE_BITS) - 1
-    source, places = spread(edges[terms], edges[terms + 1])
-    high = _ENTRY_BITS + _SCORE_BITS
-    packed = (owners << high | (np.minimum(shares, 1) * most).astype(np.int64))[source]
-    packed |= index["term_entries"][places].astype(np.int64) << _SCORE_BITS
+def _weights(hashes: np.ndarray, rarity: np.ndarray | int) -> np.ndarray:
+    return np.log1p(rarity) ** 2 * _TERM_WEIGHTS[hashes & 3]
+
+
+def _stored(index: Arrays, name: str, width: int) -> csr_array:
+    return matrix(index[f"{name}_value"], index[name], index[f"{name}_edges"], width)
+
+
+def _best(scores: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of each row's highest scores."""
+    sizes = np.diff(scores.indptr)
+    row = np.repeat(np.arange(len(sizes)), sizes)
+    # One integer holds row, rank and column, as sorting values is far quicker than sorting places.
+    packed = row << 44 | (2**16 / (1.01 + scores.data / 8)).astype(np.int64) << 28 | scores.indices
     packed.sort()
-    pairs = packed >> _SCORE_BITS
-    starts = np.flatnonzero(np.append(True, pairs[1:] != pairs[:-1])[: len(pairs)])
-    pairs = pairs[starts]
-    query, entry = pairs >> _ENTRY_BITS, pairs & (1 << _ENTRY_BITS) - 1
-    scores = np.add.reduceat(packed & most, starts) / np.sqrt(1 + index["entry_weight"][entry])
-    packed = query << high | (most - np.minimum(scores, most).astype(np.int64)) << _ENTRY_BITS
-    packed |= entry
-    packed.sort()
-    packed = packed[places_in_runs(query) < _NAMES_FOR_A_QUERY]
-    return packed >> high, packed & (1 << _ENTRY_BITS) - 1
-
-
-def _terms_of(names: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
-    """The number of a name and a term, for each distinct term of each name."""
-    terms = [set(chain.from_iterable(map(_word_terms, words))) for words in names]
-    owners = np.repeat(np.arange(len(names)), list(map(len, terms)))
-    return owners, np.fromiter(chain.from_iterable(terms), np.int64, len(owners))
-
-
-@lru_cache(maxsize=1 << 16)
-def _word_terms(word: str) -> tuple[int, ...]:
-    if len(word) == 1 or word.isdigit():
-        return (_term(word, _MARKER),)
-    parts = []
-    if len(word) >= 4:
-        parts.append(f"{word[:4]}-")
-    if len(word) >= 6:
-        parts += [f"{word[:6]}-", f"-{word[-5:]}", "~" + _OFTEN_MISSPELT.sub("", word)]
-    return _term(word, _WORD), *(_term(part, _PART) for part in parts)
-
-
-def _term(text: str, kind: int) -> int:
-    return crc32(text.encode()) & ~3 | kind
+    starts = scores.indptr[:-1]
+    packed = packed[spread(starts, starts + np.minimum(sizes, _NAMES_FOR_A_QUERY))[1]]
+    return packed >> 44, packed & (1 << 28) - 1

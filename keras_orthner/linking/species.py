@@ -22,9 +22,10 @@ _CUES = {
     0: ("arabidopsis ", "elegans ", "xenopus ", "porcine ", "bovine ", "chick", "rabbit", "pigs "),
 }
 _TAXA = np.array(list(_CUES))
-_CUE_TAXON = {cue.strip(): place for place, cues in enumerate(_CUES.values()) for cue in cues}
-_CUE = re.compile(" ({})".format("|".join(cue for cues in _CUES.values() for cue in cues)))
-_PUNCTUATION = str.maketrans(dict.fromkeys("\n\t()[],.;:/-'\"", " "))
+_CUE_TAXON = {cue.encode(): place for place, cues in enumerate(_CUES.values()) for cue in cues}
+# A look-ahead leaves a cue's last space for the next cue to begin with.
+_CUE = re.compile(b" (?=[%s])(?=(%s))" % (bytes({c[0] for c in _CUE_TAXON}), b"|".join(_CUE_TAXON)))
+_PLAIN = bytes(ord(chr(n).lower()) if bytes([n]).isalnum() else ord(" ") for n in range(256))
 _OPENING = 150  # characters: about a title
 
 
@@ -73,9 +74,9 @@ def _count_cues(texts: Sequence[str], wanted: np.ndarray) -> tuple[np.ndarray, n
     """How often each text speaks of each taxon, and whether its opening does."""
     counts, opening = np.zeros((2, len(texts), len(_TAXA)))
     for number in np.unique(wanted).tolist():
-        plain = texts[number].encode("ascii", "replace").decode().lower().translate(_PUNCTUATION)
-        for match in _CUE.finditer(f" {plain} ".replace("?", " ")):
-            place = _CUE_TAXON[match[1].strip()]
+        plain = f" {texts[number]} ".encode("ascii", "replace").translate(_PLAIN)
+        for match in _CUE.finditer(plain):
+            place = _CUE_TAXON[match[1]]
             counts[number, place] += 1
             if match.start() < _OPENING:
                 opening[number, place] = 1

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from random import Random
+from string import ascii_lowercase
 from zlib import crc32
 
 import numpy as np
@@ -20,6 +21,7 @@ from train.linking.optimising import Lesson, fit_ranker
 
 _FOLDS = 10
 _NAMES_FOR_A_SLIP = 12
+_NAMES_FOR_A_MADE_UP_ONE = 25
 _UNITS = {"name": 32, "context": 8, "species": 16}
 
 
@@ -79,6 +81,17 @@ def _misspelt(names: Sequence[tuple[str, int]]) -> Iterator[tuple[str, int]]:
                 yield name[:at] + random.choice(["", "", *"aeio"]) + name[at + 1 :], group
 
 
+def _made_up(names: Sequence[tuple[str, int]]) -> Iterator[tuple[str, int]]:
+    """A few names that mean nothing, though their words begin as real ones do."""
+    random = Random(0)
+
+    def garbled(word: re.Match[str]) -> str:
+        return word[0][:4] + "".join(random.choices(ascii_lowercase, k=4))
+
+    for name, _ in names[1::_NAMES_FOR_A_MADE_UP_ONE]:
+        yield re.sub(r"[A-Za-z]+", garbled, name), -1
+
+
 class _Fold:
     """Makes each step's lesson. The steps before it must have been fitted."""
 
@@ -101,7 +114,8 @@ class _Fold:
             if question.short and self._chooser.short_is_name:
                 documents[question.short, group] += 1
         if self._chooser.label in ("Disease", "Chemical"):
-            documents.update(_misspelt(list(documents)))
+            real = list(documents)
+            documents.update([*_misspelt(real), *_made_up(real)])
         choices, _ = self._chooser.candidates([name for name, _ in documents])
         right = choices.candidate == np.array([group for _, group in documents])[choices.question]
         return Lesson(choices, right, np.sqrt(list(documents.values())))

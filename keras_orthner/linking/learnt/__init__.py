@@ -15,10 +15,11 @@ import numpy as np
 
 from keras_orthner.errors import FileError
 from keras_orthner.formats.files import write_text
+from keras_orthner.linking.arrays import Arrays
 from keras_orthner.linking.ranker import Ranker
 from keras_orthner.linking.tables import VOCABULARIES
 
-FORMAT = 1
+FORMAT = 2
 JOINER = "|"  # between the ids of a name that stands for several concepts
 
 
@@ -40,11 +41,15 @@ class Known(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """What was learnt of one label. `successors` has the current id for each retired one."""
+    """What was learnt of one label. `successors` has the current id for each retired one.
+
+    `vectors` has the terms' meanings, if the label has them.
+    """
 
     usages: list[Usage]
     concepts: dict[str, Known]
     successors: dict[str, str]
+    vectors: Arrays | None = None
 
 
 def model_name(label: str, with_vocabulary: bool) -> str:
@@ -58,7 +63,11 @@ class Learnt:
     def counts(self, label: str) -> Counts:
         stored = self._read(VOCABULARIES[label])
         concepts = {id: Known(*known) for id, known in stored["concepts"].items()}
-        return Counts([Usage(*row) for row in stored["usages"]], concepts, stored["successors"])
+        usages, vectors = [Usage(*row) for row in stored["usages"]], None
+        if stored["vectors"]:
+            index = self.index(label)
+            vectors = {name: index[name] for name in stored["vectors"]}
+        return Counts(usages, concepts, stored["successors"], vectors)
 
     def index(self, label: str) -> dict[str, np.ndarray]:
         """The counts, indexed beforehand for use with no vocabulary."""
@@ -76,7 +85,9 @@ class Learnt:
         return sha256(self._path(name).read_bytes()).hexdigest()
 
     def write_counts(self, label: str, counts: Counts) -> None:
-        self._write(VOCABULARIES[label], counts._asdict())
+        """The vectors are stored once, by `write_index`. Their digests stand in for them here."""
+        digests = {name: sha256(x.data).hexdigest() for name, x in (counts.vectors or {}).items()}
+        self._write(VOCABULARIES[label], {**counts._asdict(), "vectors": digests})
 
     def write_index(self, label: str, index: Mapping[str, Any]) -> None:
         np.savez_compressed(self.folder / f"{VOCABULARIES[label]}.npz", **index)

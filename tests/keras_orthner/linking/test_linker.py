@@ -45,6 +45,11 @@ def test_ids(linker, markup, expected):
     assert ids(linker, markup) == expected
 
 
+def test_a_list_is_not_taken_for_its_first_item(linker):
+    [found] = ids(linker, "[hepatitis B and C]D")
+    assert found.startswith("MESH:D006509 MESH:")
+
+
 def test_only_the_concepts_change(linker):
     old = Entity(0, 7, "ChemicalEntity", "Aspirin", 0.5, concepts=[Concept("LAB:1")])
     document = Document("a", "Aspirin helps", [old, old._replace(label="Other")], meta={"year": 1})

@@ -17,6 +17,7 @@ from tests.linking import mentions
         ("thromboses", "thrombosis", True),
         ("K-ras", "KRAS", True),
         ("IL-1α", "IL-1β", False),
+        ("heart and lung disease", "heart-lung disease", False),
         ("1,2-diol", "12-diol", False),
     ],
 )
@@ -44,6 +45,10 @@ def test_readings(name, parts):
         ("[myotonic dystrophy]D ([DM]D)", "myotonic dystrophy", ""),
         ("Wilson disease (WD) and [severe WD]D", "severe Wilson disease", ""),
         ("[von Hippel-Lindau (VHL) disease]D", "von Hippel-Lindau disease", ""),
+        ("[chronic heart failure]D ([HF]D)", "heart failure", ""),
+        ("[acute heart failure]D ([AHF]D)", "acute heart failure", ""),
+        ("[ethanol]C ([PX-12]C/ET)", "PX-12", ""),
+        ("[cardiomyopathy]D, [Crohn disease]D and [CD]D", "CD", "Crohn disease"),
         ("[breast cancer]D ([BRCA1]G)", "BRCA1", ""),
         ("[amrubicin]C ([SM-5887]C)", "SM-5887", "amrubicin"),
         ("[overactive bladder]D, or [OAB]D", "OAB", "overactive bladder"),

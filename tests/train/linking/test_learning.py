@@ -5,12 +5,15 @@ import numpy as np
 from keras_orthner import Concept
 from keras_orthner.formats import write_documents
 from keras_orthner.linking.index import index_alone
-from keras_orthner.linking.learnt import Usage
+from keras_orthner.linking.learnt import Counts, Known, Learnt, Usage
+from keras_orthner.linking.meanings import closeness
 from keras_orthner.linking.ranker import choices_of
 from keras_orthner.linking.tables import Row
+from keras_orthner.linking.terms import Terms
 from tests.linking import mentions
 from train.linking import sources
 from train.linking.counting import examples_of, learn_counts
+from train.linking.embedding import learn_vectors
 from train.linking.fitting import counted_from
 from train.linking.optimising import Lesson, fit_ranker
 
@@ -56,3 +59,18 @@ def test_a_ranker_learns_how_often_a_candidate_is_right():
     choices = choices_of(question, sign, sign)
     ranker = fit_ranker([Lesson(choices, right, np.ones(1000))], units=4)
     np.testing.assert_allclose(ranker.probabilities(choices)[:2], [0.7, 0.1], atol=0.03)
+
+
+def test_vectors_learn_which_words_mean_the_same_and_are_stored_with_the_counts(tmp_path):
+    organs = {"kidney": "renal", "liver": "hepatic", "lung": "pulmonary"}
+    faults = ["cyst", "pain", "injury", "abscess", "failure"]
+    named = [(n + f, f"{w} {f}") for n, adj in organs.items() for f in faults for w in (n, adj)]
+    concepts = {noun: Known(f"{noun} tumor") for noun in organs}
+    counts, learnt = Counts([], concepts, {}, learn_vectors(named, steps=100)), Learnt(tmp_path)
+    learnt.write_counts("Disease", counts)
+    learnt.write_index("Disease", index_alone("Disease", counts))
+    index = index_alone("Disease", learnt.counts("Disease"))
+    names = Terms.of([[adjective, "tumor"] for adjective in organs.values()])
+    cosines = closeness(index, names, *np.indices((3, 3)).reshape(2, -1)).reshape(3, 3)
+    assert cosines.argmax(1).tolist() == [0, 1, 2]
+    assert cosines.diagonal().min() > 0.7

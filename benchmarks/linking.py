@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import linking_accuracy, linking_cost
+from benchmarks import linking_accuracy, linking_cost, linking_peer
 from benchmarks.abstracts import add_text_argument, draw_abstracts
 from keras_orthner.commands.shell import Parser, positive, run
 
@@ -17,10 +17,14 @@ def _main(argv: Sequence[str] | None = None) -> None:
     for name, summary in (
         ("accuracy", "on the test sets' gold mentions, with and without the vocabularies"),
         ("end-to-end", "F1 of the pretrained tagger and the linker on BioRED's test set"),
+        ("peer", "Gilda, built from the same vocabularies, on the same mentions"),
     ):
-        parts.add_parser(name, help=summary).add_argument(
+        part = parts.add_parser(name, help=summary)
+        part.add_argument(
             "data", type=Path, help="the folder with corpora, more-corpora and vocabularies"
         )
+        if name == "peer":
+            part.add_argument("--python", required=True, help="a Python that has gilda")
     cost = parts.add_parser("cost", help="start-up, memory and time, with and without --link")
     add_text_argument(cost)
     cost.add_argument("--abstracts", type=positive, default=5000, help="default: %(default)s")
@@ -31,6 +35,8 @@ def _main(argv: Sequence[str] | None = None) -> None:
         print(linking_cost.report(texts, arguments.rounds))
     elif arguments.part == "accuracy":
         print(linking_accuracy.report(arguments.data))
+    elif arguments.part == "peer":
+        print(linking_peer.report(arguments.data, arguments.python))
     else:
         print(linking_accuracy.end_to_end(arguments.data))
 

@@ -12,7 +12,7 @@ from keras_orthner.commands.shell import say
 from keras_orthner.evaluation.concepts import Judged, judge, score_links
 from keras_orthner.linking.learnt import Learnt
 from keras_orthner.linking.linker import open_linker
-from keras_orthner.linking.tables import VOCABULARIES, read_successors
+from keras_orthner.linking.tables import VOCABULARIES, read_successors, read_vocabulary, table_path
 from train.linking.sources import TEST, read_corpus
 
 _BANDS = (0.2, 0.5, 0.7, 0.9, 0.97, 1.01)
@@ -22,6 +22,10 @@ def report(data: Path) -> str:
     full, learnt = open_linker((), data / "vocabularies", say), Learnt()
     alone, retired = Linker(learnt, {}, ()), read_successors(data / "vocabularies")
     seen = {label: {u.name.lower() for u in learnt.counts(label).usages} for label in VOCABULARIES}
+    listed = {
+        label: {row.id for row in read_vocabulary(table_path(data / "vocabularies", name), name)}
+        for label, name in VOCABULARIES.items()
+    }
     rows, scored = [], []
     for corpus, file in TEST.items():
         gold = read_corpus(data / file)
@@ -36,22 +40,27 @@ def report(data: Path) -> str:
         )
         for label in filter(strict.__contains__, VOCABULARIES):
             unseen = [each for each in strict[label] if each.gold.text.lower() not in seen[label]]
+            gone = [
+                any(retired.get(c.id, c.id) not in listed[label] for c in each.gold.concepts)
+                for each in strict[label]
+            ]
             rows.append(
                 [
                     f"{corpus}, {label}",
                     f"{len(strict[label]):,}",
-                    _percent(each.right for each in strict[label]),
-                    _percent(each.partly for each in strict[label]),
-                    _percent(each.right for each in current[label]),
-                    _percent(not each.found for each in strict[label]),
-                    f"{_percent(each.right for each in unseen)} ({len(unseen):,})",
-                    _percent(each.right for each in bare[label]),
+                    percent(each.right for each in strict[label]),
+                    percent(each.partly for each in strict[label]),
+                    percent(each.right for each in current[label]),
+                    percent(gone),
+                    percent(not each.found for each in strict[label]),
+                    f"{percent(each.right for each in unseen)} ({len(unseen):,})",
+                    percent(each.right for each in bare[label]),
                 ]
             )
             scored += [each for each in current[label] if each.found]
     headings = ["Test set", "Mentions", "All ids right", "One right", "All right, ids updated"]
-    headings += ["No id", "Unseen names (mentions)", "No vocabulary"]
-    return f"{_table(headings, rows)}\n\n{_calibration(scored)}"
+    headings += ["Gold id unlisted", "No id", "Unseen names (mentions)", "No vocabulary"]
+    return f"{markdown(headings, rows)}\n\n{_calibration(scored)}"
 
 
 def end_to_end(data: Path) -> str:
@@ -64,7 +73,7 @@ def end_to_end(data: Path) -> str:
         [label, f"{each.gold:,}", *(f"{x:.1f}" for x in (each.precision, each.recall, each.f1))]
         for label, each in scores.items()
     ]
-    return _table(["BioRED", "Gold mentions", "Precision", "Recall", "F1"], rows)
+    return markdown(["BioRED", "Gold mentions", "Precision", "Recall", "F1"], rows)
 
 
 def _calibration(judged: Sequence[Judged]) -> str:
@@ -79,7 +88,7 @@ def _calibration(judged: Sequence[Judged]) -> str:
         error += abs(score - right) * len(pairs) / len(judged)
         span = f"{_BANDS[band]} to {min(_BANDS[band + 1], 1)}"
         rows.append([span, f"{len(pairs):,}", f"{score:.3f}", f"{right:.3f}"])
-    table = _table(["Score", "Mentions", "Mean score", "Share right"], rows)
+    table = markdown(["Score", "Mentions", "Mean score", "Share right"], rows)
     return f"{table}\n\nExpected calibration error: {error:.3f}"
 
 
@@ -90,11 +99,11 @@ def _by_label(judged: Iterable[Judged]) -> dict[str, list[Judged]]:
     return labels
 
 
-def _percent(flags: Iterable[bool]) -> str:
+def percent(flags: Iterable[bool]) -> str:
     values = list(flags)
-    return f"{100 * fmean(values):.1f}" if values else "-"
+    return f"{100 * fmean(values):.2f}" if values else "-"
 
 
-def _table(headings: list[str], rows: list[list[str]]) -> str:
+def markdown(headings: list[str], rows: list[list[str]]) -> str:
     rule = ["---", *["--:"] * (len(headings) - 1)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, rule, *rows))

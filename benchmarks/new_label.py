@@ -40,13 +40,16 @@ def corpora(chia: Path) -> dict[str, Corpus]:
 
 def examples(corpus: Corpus, label: str, count: int, seed: int) -> list[Document]:
     """Each document of both corpora is one sentence."""
-    own = (replace(d, entities=[e for e in d.entities if e.label == label]) for d in corpus.train)
+    own = (
+        replace(d, entities=tuple(e for e in d.entities if e.label == label)) for d in corpus.train
+    )
     return random.Random(seed).sample([d for d in own if d.entities], count)
 
 
 def overlap_scores(gold: Sequence[Document], tagger: Tagger, label: str) -> tuple[float, float]:
     """Precision and recall, in percent."""
-    right, found = [], []
+    right: list[bool] = []
+    found: list[bool] = []
     for truth, guess in zip(gold, tagger.stream(gold, labels=[label]), strict=True):
         wanted = [entity for entity in truth.entities if entity.label == label]
         touch = [[a.start < b.end and b.start < a.end for b in wanted] for a in guess.entities]

@@ -65,7 +65,7 @@ def restricted(corpus: Corpus) -> Corpus:
 
     def kept(document: Document) -> Document:
         labels = _source(document).labels or used
-        return replace(document, entities=[e for e in document.entities if e.label in labels])
+        return replace(document, entities=tuple(e for e in document.entities if e.label in labels))
 
     return Corpus(corpus.name, *(tuple(map(kept, split)) for split in splits))
 

@@ -76,7 +76,9 @@ def without_strains(part: Part) -> Part:
     strains = {("CellLine", name) for name, count in of_animals.items() if 5 * count >= uses[name]}
 
     def kept(document: Document) -> Document:
-        return replace(document, entities=[e for e in document.entities if e[2:4] not in strains])
+        return replace(
+            document, entities=tuple(e for e in document.entities if e[2:4] not in strains)
+        )
 
     return replace(part, documents=list(map(kept, part.documents)))
 

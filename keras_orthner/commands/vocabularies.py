@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from keras_orthner.linking.linker import require_scipy
     from keras_orthner.linking.publishers.installing import install, releases_of
     from keras_orthner.linking.store import VARIABLE, find_tables, installed_folder, named_folder
     from keras_orthner.linking.tables import VOCABULARIES
@@ -30,6 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         if unknown := [name for name in arguments.names if name not in known]:
             choice = ", ".join(known)
             raise OrthnerError(f"There is no vocabulary {unknown[0]!r}. Choose from {choice}.")
+        require_scipy()  # before the downloads
         install(dict.fromkeys(arguments.names or known), say)
         if folder:
             say(f"note: linking uses {folder} instead, as long as {VARIABLE} is set.")

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
@@ -127,6 +128,7 @@ def open_linker(
     min_score: float = MIN_SCORE,
 ) -> Linker:
     """`folder` has the standard vocabularies, if the installed ones are not to be used."""
+    require_scipy()
     own, learnt, tables = list(map(OwnVocabulary, files)), Learnt(), find_tables(folder)
     indexes = {label: open_index(label, table, learnt, say) for label, table in tables.items()}
     if not tables:
@@ -135,6 +137,12 @@ def open_linker(
             "`orthner vocabularies install` adds the whole vocabularies."
         )
     return Linker(learnt, indexes, tables, own, min_score)
+
+
+def require_scipy() -> None:
+    """The install for tagging alone leaves it out, since it would be a third of the size."""
+    if not find_spec("scipy"):
+        raise OrthnerError("Linking needs SciPy. Install it with `pip install scipy`.")
 
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -9,6 +9,7 @@ from keras_orthner.formats import read_documents, write_documents
 from keras_orthner.stored import MAX_CHARACTERS
 from tests.keras_orthner.bulk.inputs import contents, save
 from tests.linking import mentions
+from tests.support import assert_one_line_error, run_module
 
 TEXT = "The patient had breast cancer."
 BREAST = "MESH:D001943"
@@ -96,3 +97,12 @@ def test_a_folder_never_mixes_ways_of_linking(orthner, first, second, cause):
     save(Path(), {"in/b.txt": TEXT, "own.csv": "name,id\ngout,LAB:2\n"})
     assert cause in orthner(*command, *second, status=2).err
     assert contents(Path("out"), record=True) == before
+
+
+@pytest.mark.parametrize(
+    "command", [("tag", "--link", "--text", TEXT), ("vocabularies", "install", "disease")]
+)
+def test_without_scipy_it_says_what_to_install(tmp_path, command):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['scipy'] = None")
+    env = {"PYTHONPATH": str(tmp_path), "ORTHNER_MIRROR": (tmp_path / "none").as_uri()}
+    assert_one_line_error(run_module("keras_orthner", *command, env=env), "pip install scipy")

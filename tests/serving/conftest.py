@@ -16,7 +16,8 @@ def export(sample_run):
 
 @pytest.fixture(scope="session")
 def local(export):
-    with Tagger.load(export) as tagger:
+    """On the SavedModel, as the servers are. The default engine rounds to 8 bits."""
+    with Tagger.load(export, engine="tensorflow") as tagger:
         yield tagger
 
 

@@ -2,7 +2,8 @@
 
 import shutil
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import psutil
 import pytest
@@ -44,7 +45,7 @@ def assert_threads_agree_with(local, tagger):
 @pytest.mark.parametrize("engine", ["numpy", "tensorflow"])
 def test_threads_share_a_fresh_local_tagger(local, export, engine):
     with Tagger.load(export, engine=engine) as tagger:
-        assert_threads_agree_with(local, tagger)
+        assert_threads_agree_with(local if engine == "tensorflow" else Tagger.load(export), tagger)
 
 
 def test_threads_share_a_fresh_connection(local, server):
@@ -68,12 +69,19 @@ def own_memory():
     return psutil.Process().memory_info().rss
 
 
-def test_new_words_grow_neither_a_sessions_memory_nor_its_graph(export):
+def growth_of_a_session(export):
     with Tagger.load(export, engine="tensorflow") as tagger:
         graph = tagger._backend._export._session.graph
         operations = graph.version
-        assert growth_over_new_words(tagger, own_memory) < 50 * MEGABYTE
-        assert graph.version == operations
+        return growth_over_new_words(tagger, own_memory), graph.version - operations
+
+
+def test_new_words_grow_neither_a_sessions_memory_nor_its_graph(export, monkeypatch):
+    # A tagger turns oneDNN off, which keeps a kernel for each shape. Here it is too late for that.
+    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "0")
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        memory, operations = process.submit(growth_of_a_session, export).result()
+    assert memory < 50 * MEGABYTE and operations == 0
 
 
 def test_new_words_do_not_grow_the_numpy_engine(export):

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-_HEADER = '<ir_version: 8, opset_import: ["" : 17]>'
+_HEADER = '<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]>'
 _PRODUCT = (
     "product ({type}[] left, {type}[] right) => ({type}[] out) {{ out = MatMul(left, right) }}"
 )
@@ -31,7 +31,7 @@ lstm (float[?,?] table, int64[?,?] rows, float[?,?] states, float[?,?] cells, fl
     step (float[?,?] state, float[?,?] cell, int64[?] row)
         => (float[?,?] next_state, float[?,?] next_cell, float[?,?] output) {
       shares = Gather(table, row)
-      gates = Gemm(state, recurrent, shares)
+      GATES
       i, f, g, o = Split<axis = 1>(gates)
       entering = Sigmoid(i)
       keeping = Sigmoid(f)
@@ -46,6 +46,14 @@ lstm (float[?,?] table, int64[?,?] rows, float[?,?] states, float[?,?] cells, fl
     }>
 }
 """
+_GATES = "gates = Gemm(state, recurrent, shares)"
+_GATES_IN_8_BITS = """
+    rounded = QuantizeLinear(state, state_scale, state_zero)
+    passed = com.microsoft.MatMulIntegerToFloat(rounded, recurrent, state_scale, scales, state_zero)
+    gates = Add(passed, shares)
+"""
+# Without VNNI, two products are added in 16 bits. Larger weights could overflow there.
+_LARGEST_WEIGHT = 64
 _SENTENCES_AT_ONCE = 96  # keeps the arrays in a core's cache
 _MOST_PADDING = 48  # tokens; with more, it is faster to go on without the sentences that have ended
 _FEWEST_ROWS = 2  # one row has a kernel of its own, which rounds differently
@@ -78,16 +86,19 @@ class BiLSTM:
     """The time loop. `recurrent` is [direction, units, 4 * units], with Keras's order of gates."""
 
     GATE_SCALES = (1.0, 1.0, 1.0, 1.0)  # what the loop wants the inputs' shares multiplied by
+    IN_8_BITS = True  # in float32, tests can hold the engines to each other's rounding
 
     def __init__(self, recurrent: np.ndarray) -> None:
         from onnx import numpy_helper, parser
 
         self._units, self._models = recurrent.shape[1], []
         for matrix in recurrent:
-            model = parser.parse_model(_HEADER + _LSTM)
-            # As a constant of the loop's body, it is packed for the processor once.
+            gates = _GATES_IN_8_BITS if self.IN_8_BITS else _GATES
+            constants = _in_8_bits(matrix) if self.IN_8_BITS else {"recurrent": matrix}
+            model = parser.parse_model(_HEADER + _LSTM.replace("GATES", gates))
+            # As a constant of the loop's body, the matrix is packed for the processor once.
             body = next(part.g for part in model.graph.node[0].attribute if part.name == "body")
-            body.initializer.append(numpy_helper.from_array(matrix, "recurrent"))
+            body.initializer.extend(numpy_helper.from_array(constants[n], n) for n in constants)
             self._models.append(model)
         # Kept memory has a lock, which a fork could leave held. So each process has its own.
         self._by_process: dict[int, list[Any]] = {}
@@ -134,6 +145,17 @@ class BiLSTM:
         total = run(0, first + step)
         total += run(1, first + left)
         return total
+
+
+def _in_8_bits(matrix: np.ndarray) -> dict[str, np.ndarray]:
+    """A state lies between -1 and 1. Its scale is fixed, so the batch cannot change an answer."""
+    scales = np.abs(matrix).max(0, initial=np.finfo(np.float32).eps) / _LARGEST_WEIGHT
+    return {
+        "recurrent": np.rint(matrix / scales).astype(np.int8),
+        "scales": scales,
+        "state_scale": np.array(1 / 127, np.float32),
+        "state_zero": np.array(128, np.uint8),
+    }
 
 
 def _stages(length: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -14,10 +14,12 @@ from export.signatures import Signatures
 from keras_orthner import OrthnerError, Tagger
 from keras_orthner.backends import word_cache
 from keras_orthner.backends.numpy_engine import NumpyBackend
+from keras_orthner.inference.ops.onnx_kernels import BiLSTM
 from keras_orthner.inference.scores import Calibration
 from keras_orthner.inference.text.tables import text_rules
 from keras_orthner.settings import ARCHITECTURES, Task
 from tests.models import TASKS, random_model
+from train.corpora import load_corpus
 
 PIECES = [
     *["gout", "Aspirin", "BRCA1", "AS", "(AS)", "asth-\nma", "in-\ncells", "Fig", "i.v", "p53"],
@@ -42,7 +44,10 @@ def engines(request):
     graph = tf.function(Signatures(model).mentions, [tf.TensorSpec([None], tf.string)], False)
     # As for an export. It would take most of this file's time.
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
-    yield NumpyBackend(model, 1), graph
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BiLSTM, "IN_8_BITS", False)
+        numpy = NumpyBackend(model, 1)
+    yield numpy, graph
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
@@ -57,7 +62,7 @@ def mentions(reply):
 
 @given(st.lists(TEXTS, max_size=4))
 @example([b"Aspirin eased gout (AS) and asth-\nma in BRCA1 cells. AS and gout."])
-def test_the_engines_agree_to_rounding(engines, texts):
+def test_in_float32_the_engines_agree_to_rounding(engines, texts):
     numpy, graph = engines
     found, wanted = numpy.predict(texts), graph(tf.constant(texts, tf.string))
     assert found["status"].tolist() == wanted["status"].numpy().tolist()
@@ -66,6 +71,17 @@ def test_the_engines_agree_to_rounding(engines, texts):
 
 def test_the_models_of_that_test_find_mentions(engines):
     assert engines[0].predict([" ".join(PIECES).encode()])["count"][0] > 0
+
+
+def test_8_bits_change_few_mentions_and_scores_little(monkeypatch):
+    sample = load_corpus("sample")
+    texts = [document.text.encode() for document in sample.train + sample.dev + sample.test]
+    found = mentions(Tagger.load()._backend.predict(texts))
+    monkeypatch.setattr(BiLSTM, "IN_8_BITS", False)
+    wanted = mentions(Tagger.load()._backend.predict(texts))
+    shared = found.keys() & wanted.keys()
+    assert len(shared) >= 0.995 * len(found | wanted) > 400
+    assert 0 < np.mean([abs(found[each] - wanted[each]) for each in shared]) < 0.002
 
 
 def test_a_cache_that_is_too_small_changes_no_answer(monkeypatch):

@@ -37,7 +37,7 @@ def find_export(model: str | PathLike[str] | None = None) -> Path:
         return found[max(found)]
     if (path / "checkpoint").exists():
         raise OrthnerError(
-            f"{path} is an unfinished run. Repeat its train.fit command with --resume."
+            f"{path} is an unfinished run. Repeat its training command with --resume."
         )
     cause = "holds no model" if path.exists() else "does not exist"
     raise OrthnerError(

@@ -259,4 +259,4 @@ def test_publishing_adds_the_next_version_and_never_a_broken_one(folder, tmp_pat
 @pytest.mark.parametrize(("name", "cause"), [(".", "holds no model"), ("x", "does not exist")])
 def test_a_folder_that_is_no_model(tmp_path, name, cause):
     result = run_module("export.saved_model", tmp_path / name, "--to", tmp_path / "base")
-    assert_one_line_error(result, cause, "train.fit")
+    assert_one_line_error(result, cause, "orthner train")

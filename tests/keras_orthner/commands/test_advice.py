@@ -177,9 +177,10 @@ def test_no_message_that_gives_a_flag_is_without_a_case():
         if path.name == "page.py":  # its hyphens are CSS variables
             continue
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
-        docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
+        no_messages = [node.value for node in nodes if isinstance(node, ast.Expr)]  # docstrings
+        no_messages += [key for node in nodes if isinstance(node, ast.Dict) for key in node.keys]
         for node in nodes:
-            if isinstance(node, ast.Constant) and node not in docstrings:
+            if isinstance(node, ast.Constant) and node not in no_messages:
                 # A flag with up to two words before it tells one message from another.
                 for phrase in re.findall(
                     r"(?:[\w']+ ){0,2}(?<![\w!-])--[a-z][a-z-]+", str(node.value)

@@ -19,7 +19,7 @@ def test_reworded_mentions_keep_their_offsets_and_leave_the_tags_out():
     made = list(reworded([source] * 1000, ["ZZ12345"]))
     for document in made:
         assert [document.text[e.start : e.end] for e in document.entities] == ["ZZ12345", "BRCA1"]
-    assert any("<i>BRCA1</i>" in d.text for d in made) and any(">were<" in d.text for d in made)
+    assert any("<i>BRCA1</i>" in d.text for d in made) and any(">and<" in d.text for d in made)
 
 
 def test_a_strain_is_no_cell_line():
@@ -27,6 +27,15 @@ def test_a_strain_is_no_cell_line():
     documents = [labelled(text, (name, "CellLine")) for text, name in texts.items()]
     part = without_strains(Part("p", documents, frozenset({"CellLine"})))
     assert [e.text for d in part.documents for e in d.entities] == ["HeLa"]
+
+
+def test_each_listed_word_takes_the_place_of_a_mention():
+    sentences = [labelled("Asthma woke him.", ("Asthma", "Disease")), labelled("No name here.")]
+    names = [labelled(name, (name, "Disease")) for name in ("zorbitis", "two words")]
+    made = with_each_name(sentences, names, Tagger.load(), ())
+    assert {(d.text, d.entities[0][:3]) for d in made} == {
+        ("Zorbitis woke him.", (0, 8, "Disease"))
+    }
 
 
 def test_a_name_that_the_teacher_misses_gets_more_sentences():

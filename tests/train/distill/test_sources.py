@@ -8,7 +8,6 @@ from train.corpora import load_corpus
 from train.data.examples import UNSURE, make_examples
 from train.data.held_out import sentences_of
 from train.distill.convention import Convention
-from train.distill.plain_sentences import with_each_name
 from train.distill.sources import read_sources
 from train.distill.vector_text import names_in_context
 from train.jobs import Part
@@ -78,10 +77,3 @@ def test_no_training_sentence_is_in_a_dev_or_test_set(shared, monkeypatch):
 def test_a_listed_name_that_is_mostly_an_ordinary_word_is_known():
     documents = [marked("gout in both arms", Disease="gout")] * 4 + [marked("gout")]
     assert [Convention(documents).is_ordinary(word) for word in ("arms", "gout")] == [True, False]
-
-
-def test_each_listed_word_takes_the_place_of_a_mention():
-    sentences = [marked("Asthma woke him.", Disease="Asthma"), marked("No name here.")]
-    names = [marked(name, Disease=name) for name in ("zorbitis", "two words")]
-    made = {(d.text, d.entities[0][:3]) for d in with_each_name(sentences, names)}
-    assert made == {("Zorbitis woke him.", (0, 8, "Disease"))}

@@ -56,7 +56,7 @@ setup(
         f"tensorflow>=2.16,<2.17; {LAST_ON_INTEL_MAC}",
         f"keras>=3.12; ({KERAS_3}) or ({LAST_ON_INTEL_MAC})",
         f"tensorflow-serving-api>=2.15.1; {TRAINS}",
-        f"tensorboard>=2.15; {TRAINS}",
+        f"tensorboard>=2.20; {KERAS_3}",  # TensorFlow no longer brings it
         f"setuptools<81; {TRAINS}",  # TensorBoard imports its pkg_resources
         f"onnx<1.19; {NUMPY_1}",  # later ones need a newer ml-dtypes than those TensorFlows take
         f"onnxruntime<1.24; {INTEL_MAC}",  # its last wheels there

@@ -49,6 +49,7 @@ def test_a_run_from_here_is_trained_on_there_and_both_tag_on_both(other, sample_
     run = tmp_path / "run"
     options = ("--corpus", "sample", "--epochs", 1, "--threads", 1, "--output", run)
     assert "Warning" not in other("-m", "train.fit", *options, "--init", sample_run).stderr
+    assert "loss" in other("-m", "tensorboard.main", "--inspect", "--logdir", run).stdout
     before, after = (read_trained(find_export(r)).weights for r in (sample_run, run))
     assert 0 < np.abs(after["forward_kernel"] - before["forward_kernel"]).max() < 0.1
 

@@ -13,6 +13,7 @@ from keras_orthner.commands.options import (
     add_input_options,
     add_map_option,
     add_terms_option,
+    list_sources,
     load_terms,
     read_options,
     say_notes,
@@ -31,7 +32,7 @@ from keras_orthner.evaluation.tables import Table, describe, error_tables, score
 from keras_orthner.formats.discovery import find_sources, refuse_overwriting
 from keras_orthner.formats.files import write_text
 from keras_orthner.formats.reading import read_sources
-from keras_orthner.formats.source import Notes, ReadOptions
+from keras_orthner.formats.source import Notes, ReadOptions, Source
 from keras_orthner.labels import labels_of, parse_label_map, relabel
 from keras_orthner.tagger import Tagger
 
@@ -76,6 +77,7 @@ def run(arguments: argparse.Namespace) -> None:
             "--terms is for a model. Give it to the command that made --predictions."
         )
     terms = load_terms(arguments, has_input=bool(arguments.gold))
+    _refuse_overwriting(arguments.html, list_sources(arguments))
     gold, notes = _read_gold(arguments)
     if arguments.link and not has_ids(gold):
         raise OrthnerError("The gold's mentions have no ids. Give gold that has, or omit --link.")
@@ -144,16 +146,20 @@ def _read_predictions(arguments: argparse.Namespace) -> tuple[list[Document], No
         raise
 
 
-def _read(
-    paths: list[str], options: ReadOptions, page: Path | None, side: str
-) -> tuple[list[Document], Notes]:
-    notes = Notes()
-    sources = find_sources(paths, options, notes)
+def _refuse_overwriting(page: Path | None, sources: list[Source]) -> None:
     try:
         refuse_overwriting(page, sources)
     except FileError as error:
         error.remedy = "Give another path to --html"
         raise
+
+
+def _read(
+    paths: list[str], options: ReadOptions, page: Path | None, side: str
+) -> tuple[list[Document], Notes]:
+    notes = Notes()
+    sources = find_sources(paths, options, notes)
+    _refuse_overwriting(page, sources)
     documents = list(read_sources(sources, options, notes))
     return documents, Notes({f"in the {side}, {phrase}": count for phrase, count in notes.items()})
 

@@ -110,9 +110,11 @@ def add_terms_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def term_sources(arguments: argparse.Namespace) -> list[Source]:
-    """The term lists are inputs too, which no output may replace."""
-    paths = [Path(name).expanduser() for name in getattr(arguments, "terms", ())]
+def list_sources(arguments: argparse.Namespace) -> list[Source]:
+    """Term lists and vocabularies are inputs too, which no output may replace."""
+    names = [*getattr(arguments, "terms", ()), *getattr(arguments, "vocabularies", ())]
+    names += [name.partition("=")[2] for name in map(str, names) if "=" in name]  # LABEL=FILE
+    paths = [path for name in names if (path := Path(name).expanduser()).is_file()]
     return [Source(path, Path(path.name), path.name) for path in paths]
 
 

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from keras_orthner.commands import highlight
-from keras_orthner.commands.options import read_options, say_notes, table_extras, term_sources
+from keras_orthner.commands.options import list_sources, read_options, say_notes, table_extras
 from keras_orthner.commands.shell import harmless, say
 from keras_orthner.documents import Document
 from keras_orthner.errors import FileError, OrthnerError
@@ -56,7 +56,7 @@ def run_files(
     sources = find_sources(arguments.paths or ["-"], options, notes) if given is None else []
     if output is None:
         refuse_redirection(sources)
-    refuse_overwriting(output, [*sources, *term_sources(arguments)])
+    refuse_overwriting(output, [*sources, *list_sources(arguments)])
     if any(source.path is None for source in sources) and sys.stdin.isatty():
         say("Reading standard input. Type the text, then Ctrl-D on a new line.")
     documents = read_sources(sources, options, notes) if given is None else iter(given)

@@ -111,3 +111,12 @@ def test_a_folder_is_bound_to_its_terms_content(orthner, lab):
     assert "made with other terms" in orthner(*command, "out/", "--terms", lab, status=2)
     assert "made with --terms" in orthner(*command, "out/", status=2)
     assert contents(Path("out"), record=True) == before
+
+
+@pytest.mark.parametrize("option", ["--terms {}", "--vocabulary {}", "--vocabulary Disease={}"])
+@pytest.mark.parametrize("command", ["tag gold.jsonl --output", "evaluate gold.jsonl --html"])
+def test_no_output_replaces_a_list(orthner, lab, command, option):
+    Path("gold.jsonl").write_text('{"text": "gout", "entities": [["gout", "Disease"]]}')
+    before = Path(lab).read_bytes()
+    assert "also an input" in orthner(*command.split(), lab, *option.format(lab).split(), status=2)
+    assert Path(lab).read_bytes() == before

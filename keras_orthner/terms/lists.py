@@ -17,6 +17,8 @@ from keras_orthner.formats.source import Notes, Reading, ReadOptions, Source, op
 LONGEST_NAME = 2000
 _NO_ID = ("NA", "N/A", "#N/A")  # as R and Excel write a missing value
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-(Sep|Mar|Oct|Dec|Feb)")  # what Excel makes of SEPT2
+_CUT_AT_A_COMMA = re.compile(r"(\d|\b[NO])'?,(\d+|[NO])'?-")  # as 1,25-dihydroxyvitamin D
 
 Term = tuple[str, str, str]  # name, label, and id or ""
 
@@ -56,6 +58,12 @@ def _terms(reading: Reading) -> Iterator[Term]:
             raise reading.error(line, cause, "Give the row a name, or remove it")
         if not label:
             raise reading.error(line, f"{brief(name)} has no label", "Give it one, such as Drug")
+        if _DATE.fullmatch(name):
+            remedy = "Format the column as text, and type the name again"
+            raise reading.error(line, f"the name {brief(name)} has become a date", remedy)
+        if "-" in label and _CUT_AT_A_COMMA.search(f"{name[-2:]},{label[:6]}"):
+            cause = f"a comma cuts a name into {brief(name)} and the label {brief(label)}"
+            raise reading.error(line, cause, "Put the name in quotes")
         if len(name) > LONGEST_NAME:
             cause = f"a name has {len(name):,} characters, and the limit is {LONGEST_NAME:,}"
             raise reading.error(line, cause, "Give one name in each row")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from typing import Any
 
 _LONGEST_SYMBOL = 3  # characters, up to which case tells names apart
@@ -24,15 +25,16 @@ def with_offsets(text: str, mentions: list[Any]) -> list[Any]:
         return mentions
     others = [mention for mention in mentions if not name_and_label(mention)]
     spans: set[tuple[int, int, str]] = set()
-    owner: dict[int, tuple[int, int]] = {}
+    covering: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)
     for name, label in sorted(named, key=lambda pair: -len(pair[0])):
         if not (found := _occurrences(text, name)):
             others.append(named[name, label])
         for start, end in found:
-            if all(owner.get(at, (start, end)) == (start, end) for at in range(start, end)):
+            if covering[start] & covering[end - 1] <= {(start, end)}:
                 spans.add((start, end, label))
-                owner |= dict.fromkeys(range(start, end), (start, end))
-    return [*others, *map(list, sorted(spans))]
+                for at in range(start, end):
+                    covering[at].add((start, end))
+    return [*others, *(span for span in map(list, sorted(spans)) if span not in others)]
 
 
 def _occurrences(text: str, name: str) -> list[tuple[int, int]]:

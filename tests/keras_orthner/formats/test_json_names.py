@@ -29,6 +29,12 @@ def test_the_longer_name_wins_and_may_be_wrapped(tmp_path):
     assert [text for text, _ in found] == ["A", "breast\ncancer", "cancer", "Ca2+"]
 
 
+def test_names_may_overlap_and_a_mention_with_offsets_is_not_doubled(tmp_path):
+    named = (["lung cancer", "Disease"], ["cancer therapy", "Procedure"], [0, 11, "Disease"])
+    found = mentions(tmp_path, "lung cancer therapy", *named)
+    assert found == [("lung cancer", "Disease"), ("cancer therapy", "Procedure")]
+
+
 @pytest.mark.parametrize("name", ["gout", " "])
 def test_a_name_that_is_not_there_is_an_error(tmp_path, name):
     with pytest.raises(OrthnerError, match=r"named\.jsonl.*does not have .* as whole words"):

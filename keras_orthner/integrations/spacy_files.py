@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from keras_orthner.errors import OrthnerError
+from keras_orthner.errors import FileError, OrthnerError
 from keras_orthner.stored import PRETRAINED, find_export
 
 FORMAT_VERSION = 1
@@ -45,6 +45,8 @@ def save(files: Files, configured: Files, folder: Path) -> None:
         def copy(path: Path, kind: str, number: int) -> str:
             name = Path(kind, str(number), path.name)  # its suffix tells its format
             (draft / name).parent.mkdir(parents=True)
+            if not path.is_file():
+                raise FileError(path, None, "there is no such file", "Check the component's config")
             shutil.copyfile(path, draft / name)
             return name.as_posix()
 

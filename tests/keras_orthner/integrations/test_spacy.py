@@ -204,3 +204,8 @@ def test_terms_keep_their_ids_and_are_saved(tmp_path):
     found = {span.text: (span.label_, span.kb_id_) for span in doc.ents}
     assert (found["cisplatin"], found["Germline"]) == (("Drug", "LAB:1"), ("Origin", ""))
     assert found["BRCA1"] == ("Gene", "NCBIGene:672")
+
+
+def test_saving_names_a_term_list_that_is_missing(tmp_path):
+    with pytest.raises(OrthnerError, match=r"gone\.csv: there is no such file"):
+        pipeline(terms=[str(tmp_path / "gone.csv")]).to_disk(tmp_path / "saved")

@@ -92,7 +92,7 @@ def read_config(run: Path) -> dict[str, Any]:
             cause = f"this has format version {version}, and this release reads {FORMAT_VERSION}"
             raise FileError(run / CONFIG, None, cause, "Upgrade keras-orthner")
         case {"text_rules_version": int()}:
-            return dict(config)
+            return {"tune": "all", "stated_labels": [], **config}
     raise _damaged(run / CONFIG)
 
 

@@ -49,9 +49,10 @@ def read_documents(
 
 
 def read_sources(
-    sources: Iterable[Source], options: ReadOptions, notes: Notes
+    sources: Iterable[Source], options: ReadOptions, notes: Notes, seen: set[int] | None = None
 ) -> Iterator[Document]:
-    seen: set[int] = set()
+    """Calls that share `seen` note each other's ids as repeated."""
+    seen = set() if seen is None else seen
     for source in sources:
         with open_source(source, options, notes) as reading:
             if archives.is_archive(reading):

@@ -46,8 +46,9 @@ def read(sources: Sequence[Source], options: ReadOptions) -> Iterator[Document]:
         for source in reversed(sources)
         for file in find_sources([source.path], options, Notes())
     }
+    seen: set[int] = set()
     for file in files:
-        for document in read_sources([file], options, notes):
+        for document in read_sources([file], options, notes, seen):
             yield replace(document, meta={**document.meta, _SOURCE: owners[file.path]})
     say_notes(notes)
 

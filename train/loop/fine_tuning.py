@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from export.contents import read_trained
+from keras_orthner.commands.shell import say
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.inference.text.cutting import cut
@@ -19,6 +20,11 @@ from train.environment import tagger_of
 from train.jobs import Job, Part
 
 FEW_SENTENCES = 500  # with fewer, training the whole model for a new label harms the old ones
+_FEW_FOR_ALL = (
+    f"note: no label is new, so every weight learns from under {FEW_SENTENCES} sentences, and the "
+    "model may get worse on other text. To improve a label that you added, train again from the "
+    "model that lacked it, with all of your sentences."
+)
 
 
 def starting_from(job: Job, export: Path, tune: Literal["auto", "new", "all"] = "auto") -> Job:
@@ -31,7 +37,10 @@ def starting_from(job: Job, export: Path, tune: Literal["auto", "new", "all"] = 
     elif tune == "new":
         raise OrthnerError("The model has all of the data's labels. Leave out --tune new.")
     if tune == "auto":
-        tune = "new" if new and _sentences(job.train) < FEW_SENTENCES else "all"
+        few = _sentences(job.train) < FEW_SENTENCES
+        tune = "new" if new and few else "all"
+        if few and not new:
+            say(_FEW_FOR_ALL)
     tagger = tagger_of(model)
     return replace(
         job,

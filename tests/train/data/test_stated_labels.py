@@ -68,3 +68,10 @@ def test_a_run_does_not_resume_with_other_labels(tmp_path):
     runs.check_same(tmp_path, replace(job, command="again").config())
     with pytest.raises(OrthnerError, match="other labels"):
         runs.check_same(tmp_path, job_of("d.jsonl:Disease", "g.jsonl").config())
+
+
+def test_an_id_in_two_files_is_noted(tmp_path, capsys):
+    for name in "ab":
+        (tmp_path / f"{name}.pubtator").write_text("1|t|gout\n1|a|\n1\t0\t4\tgout\tDisease\n")
+    corpus_of("a.pubtator", "b.pubtator")
+    assert "id of an earlier one: 1" in capsys.readouterr().err

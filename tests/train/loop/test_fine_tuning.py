@@ -24,10 +24,11 @@ def job_of(*entities, copies=1):
     return corpus_job(Corpus("own", documents, documents[:1], ()), RECIPES["default"])
 
 
-def test_few_sentences_train_a_new_label_alone_and_many_train_all():
+def test_few_sentences_train_a_new_label_alone_and_many_train_all(capsys):
     drug, chemical = (Entity(0, 9, label, "Cisplatin") for label in ("Drug", "Chemical"))
     jobs = (job_of(drug), job_of(drug, copies=FEW_SENTENCES), job_of(chemical))
     assert [starting_from(job, find_export()).tune for job in jobs] == ["new", "all", "all"]
+    assert capsys.readouterr().err.count("may get worse on other text") == 1
     with pytest.raises(OrthnerError, match="Leave out --tune new"):
         starting_from(job_of(chemical), find_export(), "new")
 

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from keras_orthner.documents import Document, Entity
 from keras_orthner.errors import OrthnerError
 from keras_orthner.passages import MarkedText, mark_passages
 from keras_orthner.stored import ANSWERED, MAX_CHARACTERS, TOO_LONG
-from keras_orthner.terms.overruling import overrule
-
-if TYPE_CHECKING:
-    from keras_orthner.terms.matcher import Match
+from keras_orthner.terms.overruling import Matches, overrule
 
 ErrorHandler = Callable[[Document, OrthnerError], None]
 
@@ -76,7 +73,7 @@ def _is_missing(item: object) -> bool:
 def documents_of(
     rows: list[Row],
     reply: Mapping[str, Any],
-    all_matches: list[list[Match]],
+    all_matches: list[Matches],
     min_score: float,
     wanted: set[bytes] | None,
     on_error: ErrorHandler | None,
@@ -103,7 +100,7 @@ def documents_of(
         if row.marked.inserted:
             back = row.marked.original
             found = [(back(start), back(end), label, score) for start, end, label, score in found]
-            matches = [(back(start), back(end), meanings) for start, end, meanings in matches]
+            matches = Matches(*(list(map(back, edges)) for edges in matches[:2]), matches.meanings)
         text = source.text
         entities = tuple(
             [
@@ -112,7 +109,7 @@ def documents_of(
                 if score >= min_score and label in names
             ]
         )
-        if matches:
+        if matches.starts:
             entities = overrule(entities, matches, text, None if wanted is None else names.values())
         yield Document(source.id, text, entities, source.passages, source.tokens, source.meta)
 

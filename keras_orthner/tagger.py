@@ -17,9 +17,10 @@ from keras_orthner.documents import Document
 from keras_orthner.errors import OrthnerError
 from keras_orthner.runtime import usable_cores
 from keras_orthner.stored import PRETRAINED, find_export
+from keras_orthner.terms.overruling import Matches
 
 if TYPE_CHECKING:
-    from keras_orthner.terms.matcher import Match, Terms
+    from keras_orthner.terms.matcher import Terms
 
 
 class Tagger:
@@ -118,7 +119,7 @@ class Tagger:
             document
             for rows, reply in self._replies(documents)
             for document in documents_of(
-                rows, reply, self._matches(rows), min_score, wanted, on_error
+                rows, reply, self._matches(rows, reply), min_score, wanted, on_error
             )
         )
 
@@ -143,11 +144,12 @@ class Tagger:
             )
         return {label.encode() for label in wanted}
 
-    def _matches(self, rows: list[Row]) -> list[list[Match]]:
+    def _matches(self, rows: list[Row], reply: Mapping[str, Any]) -> list[Matches]:
         if self._terms is None:
-            return [[]] * len(rows)
+            return [Matches()] * len(rows)
         # A text that is not valid Unicode is refused, whatever is found in it.
-        return self._terms.find([row.payload.decode(errors="replace") for row in rows])
+        texts = [row.payload.decode(errors="replace") for row in rows]
+        return self._terms.find(texts, reply.get("tokens"))
 
     def _replies(
         self, documents: Iterable[str | Document]

@@ -26,7 +26,7 @@ def measure(terms: list[str], warm_up: list[str], timed: Sequence[str] = ()) -> 
             tagger.tag(timed[start : start + _ABSTRACTS_A_TURN])
             figures[side] += process_time() - started
     assert listed._terms
-    return {**figures, "matches": sum(map(len, listed._terms.find(timed)))}
+    return {**figures, "matches": sum(len(each.starts) for each in listed._terms.find(timed))}
 
 
 if __name__ == "__main__":

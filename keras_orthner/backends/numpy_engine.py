@@ -10,6 +10,7 @@ import numpy as np
 from keras_orthner.backends.word_cache import WordCache
 from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.pipeline import FILLER, Pipeline, row_places
+from keras_orthner.inference.text import RULES_VERSION
 from keras_orthner.inference.text.cutting import tokenize_strings
 from keras_orthner.stored import ANSWERED, INVALID, MAX_CHARACTERS, TOO_LONG
 from keras_orthner.stored.model import TrainedModel
@@ -48,7 +49,14 @@ class NumpyBackend:
             "score": found.score,
         }
         rows = {name: column[place] for name, column in columns.items()}
-        return {"status": np.array([status for _, status in decoded]), "count": found.count, **rows}
+        reply = {
+            "status": np.array([status for _, status in decoded]),
+            "count": found.count,
+            **rows,
+        }
+        return (
+            {**reply, "tokens": tokens} if pipeline.characters.version == RULES_VERSION else reply
+        )
 
     def close(self) -> None:
         self._cache = self._empty_cache()

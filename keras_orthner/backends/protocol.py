@@ -19,6 +19,9 @@ class Backend(Protocol):
     def info(self) -> Mapping[str, Any]: ...
 
     def predict(self, texts: Sequence[bytes]) -> Mapping[str, Any]:
-        """Return each of OUTPUTS as an array with a row per text; labels are bytes."""
+        """Return each of OUTPUTS as an array with a row per text; labels are bytes.
+
+        It may add `tokens`, by the newest text rules, which saves a term list cutting the texts.
+        """
 
     def close(self) -> None: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import re
 from collections.abc import Iterator
 from os import PathLike
@@ -49,7 +50,7 @@ def read_terms(file: ListFile) -> Iterator[Term]:
 
 
 def _terms(reading: Reading) -> Iterator[Term]:
-    line = 0
+    line, dates = 0, []
     for line, (name, label, id) in read_named_cells(reading, ("name", "label"), ("id",)):
         if not _LETTER_OR_DIGIT.search(name):
             cause = (
@@ -59,8 +60,7 @@ def _terms(reading: Reading) -> Iterator[Term]:
         if not label:
             raise reading.error(line, f"{brief(name)} has no label", "Give it one, such as Drug")
         if _DATE.fullmatch(name):
-            remedy = "Format the column as text, and type the name again"
-            raise reading.error(line, f"the name {brief(name)} has become a date", remedy)
+            dates.append(f"{brief(name)} in row {line}")
         if "-" in label and _CUT_AT_A_COMMA.search(f"{name[-2:]},{label[:6]}"):
             cause = f"a comma cuts a name into {brief(name)} and the label {brief(label)}"
             raise reading.error(line, cause, "Put the name in quotes")
@@ -70,3 +70,8 @@ def _terms(reading: Reading) -> Iterator[Term]:
         yield name, label, "" if id in _NO_ID else id
     if not line:
         raise reading.error(None, "this term list has no names", "Add some below its header")
+    if dates:  # published vocabularies have some, so they are no error
+        logging.getLogger("keras_orthner.terms").warning(
+            f"note: names that look like dates, as Excel makes of SEPT2: {len(dates):,}, "
+            f"such as {dates[0]}. Format the column as text, and type them again."
+        )

@@ -20,10 +20,8 @@ from keras_orthner.passages import PARAGRAPH_SEPARATOR
 from keras_orthner.terms.concept import ListedConcept
 from keras_orthner.terms.index import Index, open_trie
 from keras_orthner.terms.openings import may_open, opening_hashes
-from keras_orthner.terms.words import Words, characters, knows_none, words_of
-
-Meanings = tuple[tuple[str, tuple[ListedConcept, ...]], ...]  # labels, each with its id or none
-Match = tuple[int, int, Meanings]  # start and end
+from keras_orthner.terms.overruling import Matches, Meanings
+from keras_orthner.terms.words import Words, characters, keyed, knows_none, words_of
 
 _SPELLINGS_REMEMBERED = 1 << 16
 
@@ -52,21 +50,23 @@ class Terms:
     def __reduce__(self) -> tuple[Any, ...]:
         return Terms, (self._index,)
 
-    def find(self, texts: Sequence[str]) -> list[list[Match]]:
-        """Each text's matches in order. Of those that overlap, the first wins, then the longest."""
-        words = words_of(texts, self._knows)
+    def find(self, texts: Sequence[str], cut: Tokens | None = None) -> list[Matches]:
+        """Each text's matches in order. Of those that overlap, the first wins, then the longest.
+
+        `cut` are the texts' tokens, if a model has them. It mends words by another vocabulary.
+        """
+        words = keyed(cut) if cut and not _mended(cut, texts) else words_of(texts, self._knows)
         tokens = words.tokens
         breaks = tokens.origin[_breaks(tokens)]
         found = self._matches(words, breaks)
-        if (tokens.codes == ord("\n")).sum() < sum(text.count("\n") for text in texts):
+        if _mended(tokens, texts):
             both = zip(found, self._with_hyphens_kept(texts, tokens, breaks), strict=True)
             found = _Found(*map(np.concatenate, both))
         start, end, meanings = _without_overlaps(found)
         origin = tokens.text_origin[containing(numpy_ops, tokens.text_origin, start)]
-        columns = (start - origin).tolist(), (end - origin).tolist(), meanings.tolist()
-        matches = list(zip(*columns, strict=True))
-        edges = [*start.searchsorted(tokens.text_origin).tolist(), len(matches)]
-        return [matches[first:after] for first, after in pairwise(edges)]
+        starts, ends, meant = (start - origin).tolist(), (end - origin).tolist(), meanings.tolist()
+        edges = [*start.searchsorted(tokens.text_origin[: len(texts)]).tolist(), len(starts)]
+        return [Matches(starts[a:b], ends[a:b], meant[a:b]) for a, b in pairwise(edges)]
 
     def _knows(self, words: Array) -> Array:
         keys, usual = word_keys(characters(), words), _pretrained_words()
@@ -110,6 +110,11 @@ class Terms:
         return _Found(tokens.origin[start], tokens.origin[end], meanings[named])
 
 
+def _mended(tokens: Tokens, texts: Sequence[str]) -> bool:
+    """Whether a word was broken at a line's end."""
+    return bool((tokens.codes == ord("\n")).sum() < sum(text.count("\n") for text in texts))
+
+
 def _without_overlaps(found: _Found) -> _Found:
     found = found.only(np.lexsort((-found.end, found.start)))
     kept, done = [], 0
@@ -146,7 +151,9 @@ def _meanings(
     ids: dict[int, dict[int, None]] = {}
     for _, _, label, concept in fitting:
         ids.setdefault(label, {}).update({concept: None} if concept >= 0 else {})
-    return tuple((labels[label], _first(concepts, list(its))) for label, its in ids.items())
+    return tuple(
+        (labels[label], {"concepts": _first(concepts, list(its))}) for label, its in ids.items()
+    )
 
 
 def _first(concepts: Trie, numbers: list[int]) -> tuple[ListedConcept, ...]:

@@ -36,9 +36,11 @@ def characters() -> Characters:
 
 
 def words_of(texts: Sequence[str], knows: Knows) -> Words:
-    tokens = tokenize_strings(characters(), knows, texts)
-    keys = word_keys(characters(), tokens.words) + " "
-    return Words(tokens, keys)
+    return keyed(tokenize_strings(characters(), knows, texts))
+
+
+def keyed(tokens: Tokens) -> Words:
+    return Words(tokens, word_keys(characters(), tokens.words) + " ")
 
 
 def knows_none(words: Array) -> Array:

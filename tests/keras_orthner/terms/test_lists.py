@@ -27,8 +27,6 @@ FAULTS = {
     "a dash for a name": (b"name,label\n-,Gene\n", ":2: .*no letter or digit"),
     "an unquoted comma": (b"name,label\n2,4-D,Chemical\n", ":2: .*has 3 cells"),
     "a comma before no id": (b"name,label,id\n2,4-D,Chemical,\n", ":2: a comma cuts a name"),
-    "a date": (b"name,label\n2-Sep,Gene\n", ":2: .*has become a date"),
-    "a workbook's date": (b"name,label\n2024-09-02,Gene\n", ":2: .*has become a date"),
     "an open quote": (b'name,label\n"gout,Disease\n', "Close the quotes"),
     "a column twice": (b"name,label,Name\na,b,c\n", "two columns are named 'name'"),
     "too long": (b"name,label\n" + b"a" * 2001 + b",X\n", "the limit is 2,000"),
@@ -42,6 +40,12 @@ def test_a_list_as_it_was_saved(name):
     Path(name).write_bytes(SAVED[name].encode())
     Path(f"{name}.gz").write_bytes(gzip.compress(SAVED[name].encode()))
     assert [list(read_terms(open_list(path))) for path in (name, f"{name}.gz")] == [TERMS] * 2
+
+
+def test_names_that_have_become_dates_are_noted(caplog):
+    Path("a.csv").write_text("name,label\nTP53,Gene\n2-Sep,Gene\n2024-03-01,Gene\n")
+    assert len(list(read_terms(open_list("a.csv")))) == 3
+    assert "2, such as '2-Sep' in row 3" in caplog.text
 
 
 def test_workbooks():
@@ -78,7 +82,7 @@ def test_a_mistaken_argument():
 
 def labels_with(label):
     Path("a.csv").write_text(f"name,label\ngout,{label}\n", encoding="utf-8")
-    return [meanings[0][0] for _, _, meanings in open_terms(["a.csv"]).find(["gout"])[0]]
+    return [meanings[0][0] for meanings in open_terms(["a.csv"]).find(["gout"])[0].meanings]
 
 
 def test_the_cache_follows_the_content_and_mends_itself(cache, monkeypatch):

@@ -3,8 +3,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from keras_orthner import Concept
+from keras_orthner.inference.pipeline import FILLER
 from keras_orthner.terms.index import build_index
 from keras_orthner.terms.matcher import Terms
+from keras_orthner.terms.words import knows_none, words_of
 
 
 def terms_of(*names):
@@ -50,7 +52,10 @@ FOUND = {
 @pytest.mark.parametrize(("names", "marked"), FOUND.values(), ids=list(FOUND))
 def test_what_is_found(names, marked):
     text = marked.replace("[", "").replace("]", "")
-    for start, end, _ in reversed(terms_of(*names.split("|")).find(["", text])[1]):
+    terms = terms_of(*names.split("|"))
+    found = terms.find(["", text])
+    assert terms.find(["", text], words_of(["", text, FILLER], knows_none).tokens) == found
+    for start, end, _ in reversed(list(zip(*found[1], strict=True))):
         text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
     assert text == marked
 
@@ -67,7 +72,7 @@ def test_a_name_that_is_listed_several_times():
         ("clock", "Device", "T:2"),
     ]
     [found] = Terms(build_index(rows)).find(["Aspirin, Clock, clock"])
-    assert [dict(meanings) for _, _, meanings in found] == [
+    assert [{label: its["concepts"] for label, its in each} for each in found.meanings] == [
         {"Drug": (Concept("D:1", "acetylsalicylic acid", 1.0),), "Allergen": ()},
         {"Gene": (Concept("G:1", "Clock", 1.0),)},
         {"Device": (Concept("T:1", "clock", 0.5),)},
@@ -91,12 +96,12 @@ def test_it_finds_what_a_plain_search_does(names, texts):
                 start = len(" ".join([*words[:at], ""]))
                 wanted.append((start, len(" ".join(words[: at + size]))))
             at += size or 1
-        assert [match[:2] for match in matches] == wanted
+        assert list(zip(matches.starts, matches.ends, strict=True)) == wanted
 
 
 @example("a\0b")
 @given(st.text(min_size=1).filter(lambda name: any(map(str.isalnum, name))))
 def test_any_name_finds_itself(name):
     name = " ".join(name.split())
-    [[(_, _, meanings)]] = Terms(build_index([(name, "X", "A:1")])).find([name])
-    assert meanings == (("X", (Concept("A:1", name, 1.0),)),)
+    [(_, _, [meanings])] = Terms(build_index([(name, "X", "A:1")])).find([name])
+    assert meanings == (("X", {"concepts": (Concept("A:1", name, 1.0),)}),)

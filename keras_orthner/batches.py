@@ -100,7 +100,8 @@ def documents_of(
         if row.marked.inserted:
             back = row.marked.original
             found = [(back(start), back(end), label, score) for start, end, label, score in found]
-            matches = Matches(*(list(map(back, edges)) for edges in matches[:2]), matches.meanings)
+            starts, ends = (list(map(back, edges)) for edges in matches[:2])
+            matches = Matches(starts, ends, matches.meanings)
         text = source.text
         entities = tuple(
             [

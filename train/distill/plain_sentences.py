@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -17,11 +18,10 @@ _WORD = re.compile(r"[^\W\d]+")
 _LONGEST = 130  # characters
 _MOST = 14_000
 _SURE = 0.7
-_LONGEST_FRAME = 60
+_LONGEST_FRAME = 60  # characters, besides the mentions
 _LABELS = ("Disease", "Chemical")
-_TRIALS = 2  # sentences for each name, which show whether the teacher knows it
+_TRIALS_IF_COMMON, _TRIALS_IF_RARE = 48, 4  # sentences for each name
 _KNOWN = 0.9
-_MORE_IF_COMMON, _MORE_IF_RARE = 20, 2  # sentences for a name that it does not
 
 
 def personal_sentences(texts: Iterable[str], held_out: HeldOut) -> list[str]:
@@ -57,34 +57,51 @@ def with_each_name(
     teacher: Tagger,
     common_words: Collection[str],
 ) -> Iterator[Document]:
-    """Short sentences of one mention, with each listed name of one word in its place.
+    """Short sentences with each listed name of one word in the place of a mention.
 
-    A name that the teacher is unsure of gets more of them.
+    Each name gets one, and those others in which the teacher misses it. Where the words around
+    it give a name away, the model need not learn it.
     """
-    frames: dict[str, list[tuple[str, str]]] = {label: [] for label in _LABELS}
+    frames, draw = _frames(sentences), random.Random(0)
+
+    def framed(name: str, label: str, count: int) -> list[Document]:
+        # Each kind is as likely, or the model would learn that a sentence has one mention.
+        return [_swapped(*draw.choice(draw.choice(frames[label])), name) for _ in range(count)]
+
+    trials: list[Document] = []
+    for name in names:
+        if name.text.isalpha() and frames.get(label := name.entities[0].label):
+            count = _TRIALS_IF_COMMON if name.text.lower() in common_words else _TRIALS_IF_RARE
+            yield from framed(name.text, label, 1)
+            trials += framed(name.text, label, count)
+    for trial, found in zip(trials, teacher.stream(trials, min_score=_KNOWN), strict=True):
+        if trial.entities[0][:3] not in {entity[:3] for entity in found.entities}:
+            yield trial
+
+
+def _frames(sentences: Iterable[Document]) -> dict[str, list[list[tuple[Document, Entity]]]]:
+    """Each label's mentions in short sentences: alone, among their like, or beside others."""
+    kinds: defaultdict[tuple[str, bool, bool], list[tuple[Document, Entity]]] = defaultdict(list)
     for sentence in sentences:
-        if len(sentence.entities) == 1 and (mention := sentence.entities[0]).label in frames:
-            before, after = sentence.text[: mention.start], sentence.text[mention.end :]
-            if len(before + after) <= _LONGEST_FRAME:
-                frames[mention.label].append((before, after))
-    draw = random.Random(0)
+        if len(sentence.text) - sum(len(e.text) for e in sentence.entities) <= _LONGEST_FRAME:
+            alone = len(sentence.entities) == 1
+            mixed = len({entity.label for entity in sentence.entities} - {UNSURE}) > 1
+            for mention in sentence.entities:
+                kinds[mention.label, alone, mixed].append((sentence, mention))
+    return {label: [kinds[kind] for kind in kinds if kind[0] == label] for label in _LABELS}
 
-    def framed(name: str, label: str, count: int) -> Iterator[Document]:
-        for before, after in draw.choices(frames[label], k=count):
-            text = name if before else name[0].upper() + name[1:]
-            mention = Entity(len(before), len(before + text), label, text)
-            yield Document(name, before + text + after, (mention,))
 
-    listed = [(name.text, name.entities[0].label) for name in names if name.text.isalpha()]
-    trials = [
-        d for name, label in listed if frames.get(label) for d in framed(name, label, _TRIALS)
-    ]
-    yield from trials[::_TRIALS]
-    missed = {
-        (trial.id, trial.entities[0].label)
-        for trial, found in zip(trials, teacher.stream(trials, min_score=_KNOWN), strict=True)
-        if trial.entities[0][:3] not in {entity[:3] for entity in found.entities}
-    }
-    for name, label in sorted(missed):
-        more = _MORE_IF_COMMON if name.lower() in common_words else _MORE_IF_RARE
-        yield from framed(name, label, more)
+def _swapped(sentence: Document, old: Entity, name: str) -> Document:
+    """The new mention comes first."""
+    text = name if old.start else name[0].upper() + name[1:]
+    new, shift = (
+        Entity(old.start, old.start + len(text), old.label, text),
+        len(text) - len(old.text),
+    )
+    others = (
+        e if e.start < old.start else e._replace(start=e.start + shift, end=e.end + shift)
+        for e in sentence.entities
+        if e != old
+    )
+    before, after = sentence.text[: old.start], sentence.text[old.end :]
+    return Document(name, before + text + after, (new, *others))

@@ -38,6 +38,15 @@ def test_each_listed_word_takes_the_place_of_a_mention():
     }
 
 
+def test_a_sentence_keeps_its_other_mentions():
+    mentions = (("Urea", "Chemical"), ("acne", "Disease"), ("BRCA1", "Gene"))
+    name = labelled("zorbitis", ("zorbitis", "Disease"))
+    made = next(
+        with_each_name([labelled("Urea, acne, BRCA1", *mentions)], [name], Tagger.load(), ())
+    )
+    assert [made.text[e.start : e.end] for e in made.entities] == ["zorbitis", "Urea", "BRCA1"]
+
+
 def test_a_name_that_the_teacher_misses_gets_more_sentences():
     frame = labelled("Your child may have cancer.", ("cancer", "Disease"))
     names = [labelled(name, (name, "Disease")) for name in ("asthma", "breakfast", "lunch")]

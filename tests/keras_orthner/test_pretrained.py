@@ -73,11 +73,11 @@ def test_it_is_the_default_to_publish(tmp_path):
     assert (tmp_path / "1" / graph).read_bytes() == (find_export() / graph).read_bytes()
 
 
-MISSED = pytest.mark.xfail(reason="the model misses gout; the model card says so", strict=True)
+MISSED = pytest.mark.xfail(reason="it misses the kinase; the model card says so", strict=True)
 
 
 @pytest.mark.parametrize(
-    "text", [pytest.param(text, marks=MISSED if "gout" in text else ()) for text in EXAMPLES]
+    "text", [pytest.param(text, marks=MISSED if "kinase" in text else ()) for text in EXAMPLES]
 )
 def test_plain_sentences(tagger, text):
     assert mentions(tagger, text) == list(EXAMPLES[text].items())

@@ -1,5 +1,6 @@
 """The `orthner` command as a program, which `python -m keras_orthner` also runs."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ def program(name: str = "orthner") -> int:
     else:
         # TensorFlow imports Keras if it can, and Keras pandas: a second and 90 MB for no export.
         sys.modules["keras"] = None  # type: ignore[assignment]
+        # Tagging's threads wait this long for the interpreter lock while we link and write.
+        sys.setswitchinterval(0.001)
+        gc.set_threshold(50_000)  # mentions are many, and form no cycles
     return main(program=name)
 
 

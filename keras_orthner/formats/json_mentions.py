@@ -77,14 +77,20 @@ def _not_a_mention(reading: Reading, line: int, mention: Any) -> FileError:
     return reading.error(line, f"{brief(mention)} is not a mention", remedy)
 
 
+def _from_concept(concept: Concept) -> dict[str, Any]:
+    record: dict[str, Any] = {"id": concept.id}
+    if concept.name:
+        record["name"] = concept.name
+    if concept.score is not None:
+        record["score"] = concept.score
+    return record
+
+
 def from_entity(entity: Entity) -> dict[str, Any]:
     start, end, label, text, score = entity
     record: dict[str, Any] = {"start": start, "end": end, "label": label, "text": text}
     if score is not None:
         record["score"] = score
     if entity.concepts:
-        record["concepts"] = [
-            {key: value for key, value in concept._asdict().items() if value not in ("", None)}
-            for concept in entity.concepts
-        ]
+        record["concepts"] = list(map(_from_concept, entity.concepts))
     return record

@@ -28,7 +28,7 @@ from keras_orthner.terms.concept import ListedConcept
 
 MIN_SCORE = 0.2
 # Few enough for a tagger upstream to work on meanwhile, and enough to fill the arrays.
-_BATCH_DOCUMENTS = 500
+_BATCH_DOCUMENTS = 250
 _BATCH_CHARACTERS = 1_000_000
 _RS_NUMBER = re.compile(r"(?<![A-Za-z])rs[ #]?([1-9]\d*)", re.IGNORECASE | re.ASCII)
 
@@ -71,7 +71,7 @@ class Linker:
         return list(self.stream(documents))
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """The lazy twin of `link`: it reads at most 500 documents ahead."""
+        """The lazy twin of `link`: it reads at most 250 documents ahead."""
         if isinstance(documents, str | bytes | Document):
             raise TypeError("Give a list of Documents, such as link([document]).")
         return (linked for batch in _batches(documents) for linked in self._link(batch))

@@ -29,7 +29,7 @@ from train.loop.word_units import with_word_scores
 
 # Chosen on the development text of BioNLP13PC and Chia: see benchmarks.new_label.
 _KERNEL_PENALTY, _OTHER_PENALTY, _WORD_PENALTY = 4.0, 0.3, 1 / 3
-_LENIENCE = 0.8  # log-odds, since both experts count how rare mentions are
+_LENIENCE = 0.4  # log-odds, since both experts count how rare mentions are
 # Common words, most of which name nothing, stand in for the text that the sentences lack.
 _COMMON_WORDS, _COMMON_WEIGHT = 20_000, 1000.0
 # Scores are stretched, or doubt about a mention's ends would split it below the threshold.

@@ -19,19 +19,22 @@ from keras_orthner.inference.ops import numpy_ops
 from keras_orthner.inference.scores import Calibration
 from keras_orthner.inference.tags import OUTSIDE, UNLABELLED
 from keras_orthner.inference.text.characters import Characters
-from keras_orthner.inference.text.words import PADDING, WordLookup
+from keras_orthner.inference.text.words import FIRST_ID, PADDING, WordLookup
 from keras_orthner.inference.word_vectors import embed_words
 from keras_orthner.model.network import assign_weights, build_model, named_weights
 from keras_orthner.stored.model import TrainedModel
+from keras_orthner.tagger import Tagger
 from train.data.batches import padded
 from train.data.examples import Examples
 from train.loop.word_units import with_word_scores
 
 # Chosen on the development text of BioNLP13PC and Chia: see benchmarks.new_label.
 _KERNEL_PENALTY, _OTHER_PENALTY, _WORD_PENALTY = 4.0, 0.3, 1 / 3
-_LENIENCE = 0.4  # log-odds, since both experts count how rare mentions are
+_LENIENCE = 0.6  # log-odds, since both experts count how rare mentions are
 # Common words, most of which name nothing, stand in for the text that the sentences lack.
 _COMMON_WORDS, _COMMON_WEIGHT = 20_000, 1000.0
+# An old label's names count for more, unless it has over this share of the new label's words.
+_OLD_NAMES_WEIGHT, _SHARED = 21.0, 0.2
 # Scores are stretched, or doubt about a mention's ends would split it below the threshold.
 _STRETCH = 3.0
 UNSTRETCHED = Calibration(round(1 / _STRETCH, 4), 0.0)
@@ -40,8 +43,8 @@ _MOST_STEPS = 100
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
-def fit_last_task(model: TrainedModel, examples: Examples) -> TrainedModel:
-    """`model` has no weights yet for that task."""
+def fit_last_task(model: TrainedModel, examples: Examples, old: Tagger) -> TrainedModel:
+    """`model` has no weights yet for that task. `old` runs the others."""
     words, tags = padded([example for _, part in examples.parts for example in part])
     lookup = WordLookup(Characters(numpy_ops, examples.rules), model.vocabularies)
     inputs = {
@@ -52,7 +55,9 @@ def fit_last_task(model: TrainedModel, examples: Examples) -> TrainedModel:
     if model.config.recurrent and model.config.fixed_words:
         real = inputs["word"] != PADDING
         labels = range(len(model.config.tasks[-1].labels))
-        lines = [_word_line(model, inputs["word"][real], tags[real, -1], label) for label in labels]
+        ids = inputs["word"][real]
+        old_labels = _old_labels(model, old, ids)
+        lines = [_word_line(model, ids, tags[real, -1], label, old_labels) for label in labels]
         model = with_word_scores(model, np.array(lines, "float32"))
     crf = f"crf_{len(model.config.tasks) - 1}_"
     weights = {n: _STRETCH * w if n.startswith(crf) else w for n, w in model.weights.items()}
@@ -90,18 +95,40 @@ def _with_crf(model: TrainedModel, inputs: dict[str, np.ndarray], tags: np.ndarr
     return replace(model, weights=weights)
 
 
-def _word_line(model: TrainedModel, words: np.ndarray, tags: np.ndarray, label: int) -> np.ndarray:
+def _common_ids(model: TrainedModel) -> np.ndarray:
+    return model.config.tuned_words + np.arange(min(_COMMON_WORDS, model.config.fixed_words))
+
+
+def _old_labels(model: TrainedModel, old: Tagger, used: np.ndarray) -> np.ndarray:
+    """By word id, the label that a common or `used` word gets when alone, from 1; or else 0."""
+    words = model.vocabularies.words
+    ids = np.union1d(_common_ids(model), used[used >= FIRST_ID])
+    labels = np.zeros(FIRST_ID + len(words), int)
+    for id, alone in zip(ids, old.stream(words[id - FIRST_ID] for id in ids), strict=True):
+        if alone.entities:
+            labels[id] = 1 + old.labels.index(alone.entities[0].label)
+    return labels
+
+
+def _word_line(
+    model: TrainedModel, words: np.ndarray, tags: np.ndarray, label: int, old_labels: np.ndarray
+) -> np.ndarray:
     """The log-odds that a word is in a mention of the label: its vector's weights, and a bias."""
     known = (tags >= OUTSIDE) | ((UNLABELLED - tags) >> label & 1 == 0) & (tags != UNLABELLED)
     inside = ((tags - 1) // 4 == label)[known]
-    rank = np.arange(min(_COMMON_WORDS, model.config.fixed_words))
-    common = (rank + 30.0) ** -0.7  # flatter than Zipf's law, as the sentences have the commonest
+    others = _common_ids(model)
+    # Flatter than Zipf's law, as the sentences have the commonest.
+    common = (np.arange(len(others)) + 30.0) ** -0.7
+    common *= _COMMON_WEIGHT / common.sum()
+    for old in np.unique(old_labels[others])[1:]:
+        if np.sum(old_labels[words[known][inside]] == old) <= _SHARED * inside.sum():
+            common[old_labels[others] == old] *= _OLD_NAMES_WEIGHT
     table = (model.weights[f"word_{part}"] for part in ("embeddings", "fixed", "scale"))
-    ids = np.concatenate([words[known], model.config.tuned_words + rank])
+    ids = np.concatenate([words[known], others])
     vectors = embed_words(numpy_ops, ids, *table)
     rows = np.hstack([vectors, np.ones((len(ids), 1), "float32")])
-    wanted = np.pad(inside, (0, len(rank)))
-    share = np.concatenate([np.ones(len(inside)), _COMMON_WEIGHT * common / common.sum()])
+    wanted = np.pad(inside, (0, len(others)))
+    share = np.concatenate([np.ones(len(inside)), common])
 
     def objective(line: np.ndarray) -> tuple[float, np.ndarray]:
         odds = rows @ line.astype("float32")

@@ -60,8 +60,9 @@ def train(job: Job, run: Path, *, resume: bool = False) -> dict[str, Any]:
     start = starting_weights.for_job(job, examples, initial)
     dev_mentions = sum(len(d.entities) for part in job.dev for d in part.documents)
     with runs.claim(run, {**job.config(), "starting_point": start.digest()}, resume):
-        if job.tune == "new":
-            trained, progress = fit_last_task(_model(job, examples, start), examples), Progress()
+        if initial and job.tune == "new":
+            trained = fit_last_task(_model(job, examples, start), examples, tagger_of(initial))
+            progress = Progress()
         else:
             trained, progress = _fit(job, run, examples, start)
         if job.recipe.calibrated or job.tune == "new":

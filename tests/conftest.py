@@ -9,6 +9,9 @@ from filelock import FileLock
 from keras_orthner.runtime import import_tensorflow
 from tests.support import SHARED, run_module
 
+# After a test has used gRPC, its fork handler now and then aborts a later test's forked child.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None
 )

@@ -69,6 +69,12 @@ def own_memory():
     return psutil.Process().memory_info().rss
 
 
+def in_a_new_process(measure, export):
+    """This process's memory also moves with the heap and the threads that other tests left."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(measure, export).result()
+
+
 def growth_of_a_session(export):
     with Tagger.load(export, engine="tensorflow") as tagger:
         graph = tagger._backend._export._session.graph
@@ -79,16 +85,19 @@ def growth_of_a_session(export):
 def test_new_words_grow_neither_a_sessions_memory_nor_its_graph(export, monkeypatch):
     # A tagger turns oneDNN off, which keeps a kernel for each shape. Here it is too late for that.
     monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "0")
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        memory, operations = process.submit(growth_of_a_session, export).result()
+    memory, operations = in_a_new_process(growth_of_a_session, export)
     assert memory < 50 * MEGABYTE and operations == 0
 
 
-def test_new_words_do_not_grow_the_numpy_engine(export):
+def growth_of_the_numpy_engine(export):
     with Tagger.load(export, engine="numpy", threads=1) as tagger:
         for first in range(0, 34_000, 1_000):  # fills its cache of words
             tagger.tag([f"yq{n}" for n in range(first, first + 1_000)])
-        assert growth_over_new_words(tagger, own_memory) < 20 * MEGABYTE
+        return growth_over_new_words(tagger, own_memory)
+
+
+def test_new_words_do_not_grow_the_numpy_engine(export):
+    assert in_a_new_process(growth_of_the_numpy_engine, export) < 20 * MEGABYTE
 
 
 def test_new_words_do_not_grow_the_server(server):

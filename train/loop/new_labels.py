@@ -120,7 +120,7 @@ def _word_line(
     # Flatter than Zipf's law, as the sentences have the commonest.
     common = (np.arange(len(others)) + 30.0) ** -0.7
     common *= _COMMON_WEIGHT / common.sum()
-    for old in np.unique(old_labels[others])[1:]:
+    for old in np.setdiff1d(old_labels[others], 0):
         if np.sum(old_labels[words[known][inside]] == old) <= _SHARED * inside.sum():
             common[old_labels[others] == old] *= _OLD_NAMES_WEIGHT
     table = (model.weights[f"word_{part}"] for part in ("embeddings", "fixed", "scale"))

@@ -27,3 +27,15 @@ def test_an_old_labels_names_are_negatives_unless_the_new_label_shares_them():
 
     assert drugs_odds_lost("surgery chemotherapy transplantation dialysis " * 10) > 1
     assert drugs_odds_lost("aspirin cisplatin metformin warfarin " * 10) < 0.3
+
+
+def test_an_old_label_that_names_every_common_word_counts_too():
+    model = read_trained(find_export())
+    words = FIRST_ID + np.arange(100, 110)
+    tags = (np.arange(10) < 2).astype(int)
+    none = np.zeros(FIRST_ID + len(model.vocabularies.words), int)
+    every = none + 1
+    # The sentences' own words get another label, or the new one would share the first.
+    every[words] = 2
+    blind, told = (_word_line(model, words, tags, 0, known) for known in (none, every))
+    assert told[-1] < blind[-1] - 1
